@@ -1,0 +1,27 @@
+#include "kernels/backend.h"
+
+namespace cmrf::kernels {
+
+Memory allocate_on_heap(size_t bytes) {
+  static constexpr std::align_val_t kAlignment{64};
+  return {::operator new(bytes, kAlignment),
+          [](void* memory) { ::operator delete(memory, kAlignment); }};
+}
+
+Summary Backend::summarize(const Words& words) {
+  Summary summary;
+  for (int slot = 0; slot < words.chunk.slots(); ++slot) {
+    summary = CombineSummaries{}(summary, SummarizeSlot{words}(slot));
+  }
+  return summary;
+}
+
+void Backend::list_running(const Words& words, int32_t* slots) {
+  for (int slot = 0; slot < words.chunk.slots(); ++slot) {
+    if (IsRunning{words.states}(slot)) {
+      *slots++ = slot;
+    }
+  }
+}
+
+}  // namespace cmrf::kernels

@@ -1,0 +1,183 @@
+// Passes over packed samples: to and from bytes, through clauses, and into counts.
+#pragma once
+
+#include "kernels/atomics.h"
+#include "kernels/layout.h"
+#include "kernels/steps.h"
+
+namespace cmrf::kernels {
+
+// The packed form of a chunk: [slot, stride] words. Lanes outside the batch hold anything.
+struct Bits {
+  Chunk chunk;
+  int stride = 0;
+  Lanes* data = nullptr;
+
+  CMRF_INLINE Lanes* operator[](int slot) const { return data + int64_t{slot} * stride; }
+};
+
+// Item: a slot. Reads a [samples, rows, columns] array of bools.
+struct Pack {
+  const uint8_t* bools;
+  int columns;
+  Bits bits;
+
+  CMRF_INLINE int items() const { return bits.chunk.slots(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int slot, int begin, int count) const {
+    Lanes word[kSpan] = {};
+    const Chunk::Positions positions = bits.chunk.positions(slot);
+    for (Lanes left = bits.chunk.lanes(slot); left != 0; left &= left - 1) {
+      const int lane = lowest_lane(left);
+      const uint8_t* in = bools + positions[lane] * columns + begin;
+      for (int c = 0; c < count; ++c) {
+        word[c] |= in[c] != 0 ? Lanes{1} << lane : 0;
+      }
+    }
+    Lanes* out = bits[slot] + begin;
+    for (int c = 0; c < count; ++c) {
+      out[c] = word[c];
+    }
+  }
+};
+
+// Item: a slot. Writes the first columns to a [samples, rows, columns] array of bools.
+struct Unpack {
+  Bits bits;
+  int columns;
+  uint8_t* bools;
+
+  CMRF_INLINE int items() const { return bits.chunk.slots(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int slot, int begin, int count) const {
+    const Lanes* in = bits[slot] + begin;
+    const Lanes lanes = bits.chunk.lanes(slot);
+    const Chunk::Positions positions = bits.chunk.positions(slot);
+    // Eight lanes at a time, so that the loop that writes works on bytes throughout.
+    for (int first = 0; first < kLanes; first += 8) {
+      uint8_t byte[kSpan];
+      for (int c = 0; c < count; ++c) {
+        byte[c] = static_cast<uint8_t>(in[c] >> first);
+      }
+      for (Lanes left = (lanes >> first) & 0xFFU; left != 0; left &= left - 1) {
+        const auto bit = static_cast<uint8_t>(left & (0 - left));
+        uint8_t* out = bools + positions[first + lowest_lane(left)] * columns + begin;
+        for (int c = 0; c < count; ++c) {
+          out[c] = smaller<uint8_t>(byte[c] & bit, 1);
+        }
+      }
+    }
+  }
+};
+
+// Item: a slot. Column: a clause.
+struct CheckClauses {
+  ClauseView clauses;
+  Bits x;
+  Bits violated;
+  int columns = clauses.count;
+
+  CMRF_INLINE int items() const { return x.chunk.slots(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int slot, int begin, int count) const {
+    const Lanes* in = x[slot];
+    Lanes* out = violated[slot];
+    for (int j = begin; j < begin + count; ++j) {
+      out[j] = violation(clauses, j, in);
+    }
+  }
+};
+
+// Item: a slot. Column: a clause. The mask is zero before.
+struct MaskVariables {
+  ClauseView clauses;
+  Bits violated;
+  Bits mask;
+  int columns = clauses.count;
+
+  CMRF_INLINE int items() const { return mask.chunk.slots(); }
+
+  static CMRF_INLINE void merge(Lanes& target, Lanes lanes) { atomic_or(target, lanes); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int slot, int begin, int count) const {
+    for (int j = begin; j < begin + count; ++j) {
+      add_to_mask(*this, clauses, j, violated[slot][j], mask[slot]);
+    }
+  }
+};
+
+// Item: a slot. Replaces each column with the OR of it and all before it.
+struct AccumulateOr {
+  Bits bits;
+  static constexpr int columns = 1;
+
+  CMRF_INLINE int items() const { return bits.chunk.slots(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int slot, int /*begin*/, int /*count*/) const {
+    Lanes* word = bits[slot];
+    for (int c = 1, end = bits.stride; c < end; ++c) {
+      word[c] |= word[c - 1];
+    }
+  }
+};
+
+// Item: a slab of one group's words. Adds the ones in the first columns to counts[row, column].
+struct CountBits {
+  Bits bits;
+  int columns;
+  int64_t* counts;
+  int64_t row_stride;
+
+  static constexpr int kSlabWords = 128;
+
+  CMRF_INLINE int slabs() const { return ceil_div(bits.chunk.words, kSlabWords); }
+  CMRF_INLINE int items() const { return bits.chunk.groups * slabs(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int item, int begin, int count) const {
+    const Chunk& chunk = bits.chunk;
+    const int group = item / slabs();
+    const int first = group * chunk.words + item % slabs() * kSlabWords;
+    const int last = smaller(first + kSlabWords, (group + 1) * chunk.words) - 1;
+    const Lanes first_lanes = chunk.lanes(first);
+    const Lanes last_lanes = chunk.lanes(last);
+    for (int r = 0; r < chunk.rows_in(group); ++r) {
+      const Lanes row_lanes = chunk.first_row_lanes() << r;
+      int32_t ones[kSpan] = {};
+      for (int slot = first; slot <= last; ++slot) {
+        const Lanes lanes = row_lanes & (slot == first ? first_lanes : kAllLanes) &
+                            (slot == last ? last_lanes : kAllLanes);
+        add_ones(bits[slot] + begin, lanes, count, ones);
+      }
+      int64_t* out = counts + chunk.row(group, r) * row_stride + begin;
+      if (slabs() == 1) {
+        for (int c = 0; c < count; ++c) {
+          out[c] += ones[c];
+        }
+      } else {
+        for (int c = 0; c < count; ++c) {
+          atomic_add(out[c], ones[c]);
+        }
+      }
+    }
+  }
+
+  static CMRF_INLINE void add_ones(const Lanes* words, Lanes lanes, int count, int32_t* ones) {
+    if ((lanes & (lanes - 1)) == 0) {  // A test vectorizes where a population count does not.
+      for (int c = 0; c < count; ++c) {
+        ones[c] += (words[c] & lanes) != 0 ? 1 : 0;
+      }
+    } else {
+      for (int c = 0; c < count; ++c) {
+        ones[c] += count_lanes(words[c] & lanes);
+      }
+    }
+  }
+};
+
+}  // namespace cmrf::kernels

@@ -1,0 +1,133 @@
+// Compiled once for each instruction set, which CMRF_INSTRUCTION_SET names. Nothing here may have
+// external linkage but that one table: the linker would share it with the other sets.
+#include "kernels/cpu/instruction_set.h"
+
+#include "kernels/cpu/vector_word.h"
+#include "kernels/run_tile.h"
+
+namespace cmrf::kernels {
+namespace {
+
+#ifdef __AVX512F__
+using WidestWord = Word512;
+#elif defined(__AVX2__)
+using WidestWord = Word256;
+#else
+using WidestWord = Word128;
+#endif
+
+// One thread takes a whole tile, so a phase is a loop.
+template <class Word>
+struct SoloTeam {
+  static CMRF_INLINE int size() { return 1; }
+
+  template <class Phase>
+  static CMRF_INLINE void each(int begin, int end, Phase phase) {
+    for (int index = begin; index < end; ++index) {
+      phase(index);
+    }
+  }
+
+  template <class Phase>
+  static CMRF_INLINE Word any_of(int begin, int end, Phase phase) {
+    Word result{};
+    for (int index = begin; index < end; ++index) {
+      result |= phase(index);
+    }
+    return result;
+  }
+
+  static CMRF_INLINE void merge(Word& target, Word word) { target |= word; }
+  static CMRF_INLINE void raise(uint32_t& target, uint32_t value) {
+    target = larger(target, value);
+  }
+  static CMRF_INLINE void blend(Lanes& target, Lanes lanes, Lanes value) {
+    target = lanes == kAllLanes ? value : select(lanes, value, target);
+  }
+};
+
+template <class Word>
+OddsPlanes<Word> gather_odds(const TileLaunch& launch, const Tile<Word>& tile, Word* memory) {
+  const auto odds = OddsPlanes<Word>::in(memory, launch.num_coins());
+  int64_t start[kElements<Word>];
+  for (int e = 0; e < kElements<Word>; ++e) {
+    start[e] = int64_t{tile.group(e)} * launch.odds.columns;
+  }
+  const int32_t* columns = launch.coin_columns();
+  for (int v = 0; v < launch.num_coins(); ++v) {
+    const OddsPlanes<Lanes> from = launch.odds.planes.from(columns != nullptr ? columns[v] : v);
+    const OddsPlanes<Word> to = odds.from(v);
+    *to.pinned_true = gather<Word>([&](int e) { return from.pinned_true[start[e]]; });
+    *to.pinned_false = gather<Word>([&](int e) { return from.pinned_false[start[e]]; });
+    *to.likelier = gather<Word>([&](int e) { return from.likelier[start[e]]; });
+    for (int d = 0; d < kTableDigits; ++d) {
+      to.digits[d] = gather<Word>([&](int e) { return from.digits[start[e] * kTableDigits + d]; });
+    }
+  }
+  return odds;
+}
+
+template <Program kProgram, class Word, class Stored>
+__attribute__((noinline)) void run_program(const TileLaunch& launch, Tile<Word> tile,
+                                           OddsPlanes<Stored> odds, Word* scratch) {
+  SoloTeam<Word> team;
+  run_tile<kProgram>(team, launch, tile, odds, scratch);
+}
+
+template <class Word>
+void run_tile_of(const TileLaunch& launch, int first, void* memory) {
+  auto* scratch = static_cast<Word*>(memory);
+  const Tile<Word> tile(launch, first, kAllLanes);
+  visit_program(launch.kernel, [&](auto program) {
+    if (tile.has_one_group()) {
+      run_program<program.value>(launch, tile, group_odds(launch, tile), scratch);
+    } else {
+      run_program<program.value>(
+          launch, tile, gather_odds(launch, tile, scratch + launch.scratch_words()), scratch);
+    }
+  });
+}
+
+void run_any_tile(const TileLaunch& launch, int first, int elements, void* scratch) {
+#ifdef __AVX512F__
+  if (elements == kElements<Word256>) {
+    return run_tile_of<Word256>(launch, first, scratch);
+  }
+#endif
+  if (elements == kElements<Word128>) {
+    return run_tile_of<Word128>(launch, first, scratch);
+  }
+  run_tile_of<WidestWord>(launch, first, scratch);
+}
+
+void evaluate(const CircuitLaunch& launch, int first, int rows, void* scratch) {
+  SoloTeam<Lanes> team;
+  if (rows == 1) {
+    evaluate_rows<1>(team, launch, first, static_cast<double*>(scratch));
+  } else {
+    evaluate_rows<kCpuRows>(team, launch, first, static_cast<double*>(scratch));
+  }
+}
+
+void run_pass(const Pass& any_pass, int64_t begin, int64_t end) {
+  std::visit(
+      [&](const auto pass) {
+        const int spans = ceil_div<int>(pass.columns, kCpuSpan);
+        for (int64_t index = begin; index < end; ++index) {
+          const int column = static_cast<int>(index % spans) * kCpuSpan;
+          pass.template apply<kCpuSpan>(static_cast<int>(index / spans), column,
+                                        smaller(pass.columns - column, kCpuSpan));
+        }
+      },
+      any_pass);
+}
+
+}  // namespace
+
+#define CMRF_QUOTE(name) #name
+#define CMRF_NAME_OF(name) CMRF_QUOTE(name)
+
+const InstructionSet CMRF_INSTRUCTION_SET{CMRF_NAME_OF(CMRF_INSTRUCTION_SET), kElements<WidestWord>,
+                                          run_any_tile, evaluate, run_pass};
+
+}  // namespace cmrf::kernels

@@ -1,0 +1,149 @@
+// How a launch is laid over a GPU. This is host code, so that tests can check it without one.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/backend.h"
+#include "kernels/run_tile.h"
+
+namespace cmrf::kernels {
+
+struct GpuLimits {
+  int multiprocessors = 0;
+  int64_t shared_bytes = 0;  // the most dynamic shared memory that a block may ask for
+};
+
+inline constexpr int kWarp = 32;
+inline constexpr int kMaxBlockThreads = 512;
+inline constexpr int64_t kMaxGlobalScratchBytes = int64_t{2} << 30;
+
+inline Capacity gpu_capacity(const GpuLimits& gpu) {
+  return {.chunk_plane_words = int64_t{1} << 24,
+          .min_chunk_slots = gpu.multiprocessors,
+          .max_chunk_slots = 1 << 20,
+          .launch_work = int64_t{gpu.multiprocessors} << 27};
+}
+
+// A tile is one 32-lane word, and the threads of its team spread over variables and clauses.
+struct Geometry {
+  enum class Placement : uint8_t {
+    kBlockInShared,  // a block for each tile
+    kBlockInGlobal,  // the same, for a formula too large for shared memory
+    kWholeGrid,      // all blocks on one tile at a time, for few samples of such a formula
+  };
+
+  Placement placement;
+  int blocks;
+  int threads;
+  int slices;  // tiles for each word: few words are cut up by lanes, to reach more multiprocessors
+  int tiles;
+  int64_t scratch_words;  // of one team
+
+  CMRF_INLINE int teams() const { return placement == Placement::kWholeGrid ? 1 : blocks; }
+
+  CMRF_INLINE Lanes lanes_of(int tile) const {
+    const int width = kLanes / slices;
+    return (kAllLanes >> (kLanes - width)) << (tile % slices * width);
+  }
+};
+
+// The threads that a typical phase can use.
+inline int phase_width(const CircuitView& circuit) {
+  return 2 * circuit.num_coins() / circuit.num_levels;
+}
+
+inline int phase_width(const TileLaunch& launch) {
+  if (launch.kernel == TileKernel::kCircuit) {
+    return phase_width(launch.circuit);
+  }
+  return launch.resamples() ? launch.part.num_vars
+                            : 2 * launch.part.num_vars / launch.part.num_colours;
+}
+
+inline int block_threads(int width, int most) {
+  return std::clamp(ceil_div(width, kWarp) * kWarp, kWarp, most);
+}
+
+// How many blocks, of those wanted, may each have this much scratch in global memory.
+inline int affordable_blocks(int wanted, int64_t scratch_bytes) {
+  return static_cast<int>(std::clamp<int64_t>(kMaxGlobalScratchBytes / scratch_bytes, 1, wanted));
+}
+
+inline Geometry choose_geometry(const TileLaunch& launch, const GpuLimits& gpu) {
+  using Placement = Geometry::Placement;
+  const int words = launch.num_active;
+  const int64_t scratch_words = launch.scratch_words();
+  const bool fits_shared = scratch_words * int{sizeof(Lanes)} <= gpu.shared_bytes;
+  const int width = phase_width(launch);
+
+  if (!fits_shared && words < gpu.multiprocessors && width / words > 2 * kMaxBlockThreads) {
+    const int blocks = std::min(gpu.multiprocessors, ceil_div(width, kMaxBlockThreads));
+    return {Placement::kWholeGrid, blocks, kMaxBlockThreads, 1, words, scratch_words};
+  }
+  // Slices of a word write its pins while others read them, so propagation keeps words whole.
+  const bool may_slice = fits_shared && launch.kernel != TileKernel::kPropagate;
+  const auto spare = static_cast<unsigned>(std::clamp(gpu.multiprocessors / words, 1, kLanes));
+  const int slices = may_slice ? static_cast<int>(std::bit_floor(spare)) : 1;
+  const int tiles = words * slices;
+
+  // Small blocks wait less at barriers, but only many of them fill a multiprocessor.
+  const bool many_fit =
+      tiles > 4 * gpu.multiprocessors && scratch_words * 8 * int{sizeof(Lanes)} <= gpu.shared_bytes;
+  const int threads = block_threads(width, many_fit ? 128 : kMaxBlockThreads);
+  if (fits_shared) {
+    return {Placement::kBlockInShared, tiles, threads, slices, tiles, scratch_words};
+  }
+  const int blocks = affordable_blocks(std::min(tiles, 2 * gpu.multiprocessors),
+                                       scratch_words * int{sizeof(Lanes)});
+  return {Placement::kBlockInGlobal, blocks, threads, slices, tiles, scratch_words};
+}
+
+// All that one team does in a launch.
+template <Program kProgram, class Team>
+CMRF_INLINE void run_team(Team& team, int team_index, const TileLaunch& launch,
+                          const Geometry& geometry, Lanes* scratch) {
+  for (int index = team_index; index < geometry.tiles; index += geometry.teams()) {
+    Tile<Lanes> tile(launch, index / geometry.slices, geometry.lanes_of(index));
+    if (any(tile.running())) {
+      run_tile<kProgram>(team, launch, tile, group_odds(launch, tile), scratch);
+    }
+  }
+}
+
+// A circuit is evaluated by a block for each row, in global memory.
+struct EvaluationGeometry {
+  int blocks;
+  int threads;
+};
+
+inline EvaluationGeometry choose_geometry(const CircuitLaunch& launch, const GpuLimits& gpu) {
+  const int threads = block_threads(phase_width(launch.circuit), kMaxBlockThreads);
+  const int resident = gpu.multiprocessors * 2 * kMaxBlockThreads / threads;
+  return {affordable_blocks(std::min(launch.rows(), resident),
+                            launch.scratch_doubles() * int{sizeof(double)}),
+          threads};
+}
+
+template <class Team>
+CMRF_INLINE void run_team(Team& team, int block, const CircuitLaunch& launch,
+                          const EvaluationGeometry& geometry, double* memory) {
+  for (int row = block; row < launch.rows(); row += geometry.blocks) {
+    evaluate_rows<1>(team, launch, row, memory + block * launch.scratch_doubles());
+  }
+}
+
+// A pass has one thread for each item and column, so that neighbouring threads touch neighbouring
+// memory.
+template <class TypedPass>
+CMRF_INLINE int64_t pass_threads(const TypedPass& pass) {
+  return int64_t{pass.items()} * pass.columns;
+}
+
+template <class TypedPass>
+CMRF_INLINE void run_pass_thread(const TypedPass& pass, int64_t thread) {
+  pass.template apply<1>(static_cast<int>(thread / pass.columns),
+                         static_cast<int>(thread % pass.columns), 1);
+}
+
+}  // namespace cmrf::kernels

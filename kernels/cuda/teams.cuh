@@ -1,0 +1,83 @@
+// The two teams of a GPU: a block, and a whole cooperative grid. tile.h says what a team provides.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include "kernels/cuda/geometry.h"
+
+namespace cmrf::kernels {
+
+struct BlockScope {
+  static __device__ int rank() { return static_cast<int>(threadIdx.x); }
+  static __device__ int size() { return static_cast<int>(blockDim.x); }
+  static __device__ void barrier() { __syncthreads(); }
+};
+
+struct GridScope {
+  static __device__ int rank() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
+  static __device__ int size() { return static_cast<int>(gridDim.x * blockDim.x); }
+  static __device__ void barrier() { cooperative_groups::this_grid().sync(); }
+};
+
+inline constexpr int kVoteWords = 3;
+
+// Every thread of the scope must make the same calls of each() and any_of(). Blocks are whole
+// warps.
+template <class Scope>
+class GpuTeam {
+ public:
+  // `votes` is kVoteWords of memory that the whole scope sees.
+  __device__ GpuTeam(Lanes* votes, bool shares_words) : votes_(votes), shares_words_(shares_words) {
+    each(0, kVoteWords, [&](int index) { votes_[index] = 0; });
+  }
+
+  __device__ int size() const { return Scope::size(); }
+
+  template <class Phase>
+  __device__ __forceinline__ void each(int begin, int end, Phase phase) {
+    for (int index = begin + Scope::rank(); index < end; index += Scope::size()) {
+      phase(index);
+    }
+    Scope::barrier();
+  }
+
+  // Three words in rotation need one barrier a vote. The next word is cleared while slow threads
+  // may still read the last one, and was itself last read before the previous vote's barrier.
+  template <class Phase>
+  __device__ __forceinline__ Lanes any_of(int begin, int end, Phase phase) {
+    Lanes mine = 0;
+    for (int index = begin + Scope::rank(); index < end; index += Scope::size()) {
+      mine |= phase(index);
+    }
+    Lanes& vote = votes_[turn_];
+    turn_ = (turn_ + 1) % kVoteWords;
+    const Lanes warp = __reduce_or_sync(kAllLanes, mine);
+    if (threadIdx.x % kWarp == 0 && warp != 0) {
+      atomicOr(&vote, warp);
+    }
+    if (Scope::rank() == 0) {
+      votes_[turn_] = 0;
+    }
+    Scope::barrier();
+    return vote;
+  }
+
+  __device__ void merge(Lanes& target, Lanes lanes) const { atomicOr(&target, lanes); }
+  __device__ void raise(uint32_t& target, uint32_t value) const { atomicMax(&target, value); }
+
+  __device__ void blend(Lanes& target, Lanes lanes, Lanes value) const {
+    if (shares_words_) {
+      atomicAnd(&target, value | ~lanes);
+      atomicOr(&target, value & lanes);
+    } else {
+      target = lanes == kAllLanes ? value : select(lanes, value, target);
+    }
+  }
+
+ private:
+  Lanes* votes_;
+  bool shares_words_;
+  int turn_ = 0;
+};
+
+}  // namespace cmrf::kernels

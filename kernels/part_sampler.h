@@ -1,0 +1,56 @@
+// Chooses and runs the methods for one part of the formula and one range of rows.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/circuit/circuit_sampler.h"
+#include "kernels/runner.h"
+
+namespace cmrf::kernels {
+
+class PartSampler {
+ public:
+  PartSampler(Backend& backend, const Problem& problem, int part_index, const Odds& odds,
+              const Strategy& strategy, Statistics& statistics);
+
+  // Fills the part's columns in every lane, or throws RowFailure.
+  void sample(const Words& words);
+
+ private:
+  // A method with an allowance of steps. It serves the rows whose pilot lanes finish within that.
+  struct Rung {
+    Method method;
+    int steps;
+    std::shared_ptr<Lanes> passed_rows = nullptr;  // [group], once the pilot has run
+    int typical_steps = 0;                         // 0 if no pilot lane finished
+  };
+
+  void build_ladder();
+  void climb_ladder(const Words& words);
+  void run_pilot(Rung& rung, uint32_t index) const;
+  void last_resort(const Words& words);
+
+  void couple(const Words& words, const Rung& rung);
+  Summary resample(const Words& words, TileKernel kernel, int rounds, const Lanes* rows = nullptr,
+                   int end_slot = INT32_MAX);
+  void resample_all(const Words& words, TileKernel kernel, int rounds);
+  bool use_circuit(const Words& words);
+  void sweep(const Words& words);
+
+  TileLaunch describe(const Words& words, TileKernel kernel, Key key, int steps) const;
+  void require_done(const Words& words, RowFailure::Cause cause, int steps) const;
+
+  Backend& backend_;
+  const Problem& problem_;
+  int part_index_;
+  const PlannedPart& part_;
+  const Odds& odds_;
+  Strategy strategy_;
+  Statistics& statistics_;
+  std::vector<Rung> ladder_;
+  std::optional<CircuitSampler> circuit_sampler_;
+  int64_t todo_lanes_ = 0;
+};
+
+}  // namespace cmrf::kernels

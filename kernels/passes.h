@@ -1,0 +1,22 @@
+// Passes: the work around the tile kernels, as functions of an item and a range of its columns.
+//
+// A back end calls pass.apply<kSpan>(item, begin, count) with count <= kSpan, in any order. CUDA
+// takes one column per thread. The CPU takes many, so the innermost loops run over them and
+// vectorize.
+#pragma once
+
+#include <variant>
+
+#include "kernels/bit_passes.h"
+#include "kernels/circuit/check_pass.h"
+#include "kernels/covariance_passes.h"
+#include "kernels/odds_pass.h"
+#include "kernels/state_passes.h"
+
+namespace cmrf::kernels {
+
+using Pass = std::variant<PrepareOdds, ResetWords, StartWords, FindPassedRows, Pack, Unpack,
+                          CheckClauses, CheckCircuit, MaskVariables, AccumulateOr, CountBits,
+                          AddDotProducts, AddWeightedBits>;
+
+}  // namespace cmrf::kernels

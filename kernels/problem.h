@@ -1,0 +1,86 @@
+// What the sampler is asked to do, and how it reports back.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <vector>
+
+#include "kernels/bit_passes.h"
+#include "kernels/circuit/circuit_view.h"
+#include "kernels/odds.h"
+#include "kernels/philox.h"
+
+namespace cmrf::kernels {
+
+enum class Method : uint8_t { kAuto, kPrs, kCftp, kCircuit, kNelson, kGibbs };
+
+// How much work may go into compiling a part's circuit.
+enum class Effort : uint8_t {
+  kPlanned,  // what the planner thinks it is worth
+  kFull,     // the limit
+};
+
+using Poll = std::function<void()>;
+
+struct PlannedPart {
+  PartView view;
+  // Only a circuit can sum out hidden variables.
+  bool has_hidden = false;
+  // Compiles on first use, and gives null if the effort does not suffice.
+  std::function<const CircuitView*(Effort, const Poll&)> circuit;
+};
+
+// All arrays are in the memory of the back end's device.
+struct FormulaView {
+  const int8_t* forced = nullptr;  // [columns] 1, 0 or kFree, by unit clauses
+  PartView loose;                  // the variables in no clause
+  std::vector<PlannedPart> parts;  // all others
+};
+
+struct Problem {
+  const FormulaView& formula;
+  Potentials potentials;
+  Batch batch;
+};
+
+inline constexpr int kMaxBudget = 1 << 24;
+inline constexpr int64_t kMaxRows = int64_t{1} << 31;
+inline constexpr int64_t kMaxSamples = int64_t{1} << 32;
+
+struct Strategy {
+  Method method = Method::kAuto;
+  int budget = 0;  // in rounds or sweeps; 0 picks one from the formula's size
+  Key key = 0;
+};
+
+// The first three count samples of a part, by the method that finished them.
+struct Statistics {
+  int64_t resampled = 0;
+  int64_t coupled = 0;
+  int64_t from_circuit = 0;
+  int64_t rounds = 0;  // the most that any sample took
+  int64_t sweeps = 0;
+};
+
+// Receives each finished chunk, with one column for each variable.
+using Sink = std::function<void(const Bits&)>;
+
+// No sample of `row` can be given. The caller knows the user's terms, and words the message.
+struct RowFailure : std::exception {
+  enum class Cause : uint8_t {
+    kInfeasible,
+    kOutOfSteps,
+    kNoCircuit,
+    kHiddenVariables,
+    kRareClause
+  };
+
+  RowFailure(Cause why, int64_t which_row, int spent = 0)
+      : cause(why), row(which_row), steps(spent) {}
+
+  Cause cause;
+  int64_t row;
+  int steps;
+};
+
+}  // namespace cmrf::kernels

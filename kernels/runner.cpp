@@ -1,0 +1,62 @@
+#include "kernels/runner.h"
+
+#include <algorithm>
+
+namespace cmrf::kernels {
+namespace {
+
+// Finished words are dropped after this many rounds, and then each time that the count doubles.
+constexpr int kRoundsBeforeCompaction = 16;
+
+int steps_in_launch(const Capacity& capacity, const TileLaunch& launch) {
+  // Fewer words than keep the device busy take as long as that many.
+  const int64_t step_work =
+      std::max(launch.num_active, capacity.min_chunk_slots) * launch.part.size;
+  int64_t steps = std::max<int64_t>(capacity.launch_work / step_work, 1);
+  if (launch.resamples() && launch.num_active > capacity.min_chunk_slots) {
+    steps = std::min<int64_t>(steps, std::max(launch.begin_step, kRoundsBeforeCompaction));
+  }
+  return static_cast<int>(std::min<int64_t>(steps, launch.total_steps - launch.begin_step));
+}
+
+}  // namespace
+
+Odds::Odds(Backend& backend, const Potentials& potentials, const Chunk& groups)
+    : groups_(groups.with_fresh_words(1)), states_(backend.allocate<WordState>(groups.groups)) {
+  const int64_t entries = int64_t{groups.groups} * potentials.columns;
+  planes_ = backend.allocate<Lanes>(entries * OddsPlanes<Lanes>::kPlanes);
+  view_ = {OddsPlanes<Lanes>::in(planes_.get(), entries), potentials.logits, potentials.columns};
+  backend.run(ResetWords{pins(), 0});
+  backend.run(PrepareOdds{groups_, potentials, view_.planes, states_.get()});
+}
+
+Summary checked_summary(Backend& backend, const Words& words) {
+  const Summary summary = backend.summarize(words);
+  backend.poll();
+  if (summary.first_infeasible_row != kNoRow) {
+    throw RowFailure(RowFailure::Cause::kInfeasible, summary.first_infeasible_row);
+  }
+  return summary;
+}
+
+Summary run_tiles(Backend& backend, TileLaunch launch, const Lanes* rows, int end_slot) {
+  backend.run(StartWords{launch.words, rows, end_slot});
+  launch.num_active = launch.words.chunk.slots();
+  std::shared_ptr<int32_t> active;
+  Summary summary = checked_summary(backend, launch.words);
+  while (summary.running_words > 0 && launch.end_step < launch.total_steps) {
+    if (summary.running_words < launch.num_active) {
+      active = backend.allocate<int32_t>(summary.running_words);
+      backend.list_running(launch.words, active.get());
+      launch.active = active.get();
+      launch.num_active = summary.running_words;
+    }
+    launch.begin_step = launch.end_step;
+    launch.end_step += steps_in_launch(backend.capacity(), launch);
+    backend.run(launch);
+    summary = checked_summary(backend, launch.words);
+  }
+  return summary;
+}
+
+}  // namespace cmrf::kernels

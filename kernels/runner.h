@@ -1,0 +1,58 @@
+// Runs a tile kernel on a chunk's words, as a series of bounded launches.
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/problem.h"
+
+namespace cmrf::kernels {
+
+// Owns the memory behind a Words.
+class WordsBuffer {
+ public:
+  WordsBuffer(Backend& backend, int slots, int columns)
+      : columns_(columns),
+        states_(backend.allocate<WordState>(slots)),
+        values_(backend.allocate<Lanes>(int64_t{slots} * columns)),
+        carry_(backend.allocate<Lanes>(int64_t{slots} * columns)) {}
+
+  Words view(const Chunk& chunk) const {
+    return {chunk, states_.get(), values_.get(), carry_.get(), columns_};
+  }
+
+ private:
+  int columns_;
+  std::shared_ptr<WordState> states_;
+  std::shared_ptr<Lanes> values_;
+  std::shared_ptr<Lanes> carry_;
+};
+
+// Owns the odds of a range of groups.
+class Odds {
+ public:
+  Odds(Backend& backend, const Potentials& potentials, const Chunk& groups);
+
+  const Chunk& groups() const { return groups_; }
+  const OddsView& view() const { return view_; }
+
+  // One word a group, whose planes are the pins. Lanes with pins of their own are to do.
+  Words pins() const {
+    return {groups_, states_.get(), view_.planes.pinned_true, view_.planes.pinned_false,
+            view_.columns};
+  }
+
+ private:
+  Chunk groups_;
+  std::shared_ptr<Lanes> planes_;
+  std::shared_ptr<WordState> states_;
+  OddsView view_;
+};
+
+// The host's one read after a launch. It polls, and throws RowFailure for an infeasible lane.
+Summary checked_summary(Backend& backend, const Words& words);
+
+// Takes the lanes that are still to do through launch.total_steps, from step 0. It can be limited
+// to the `rows` of each group, and to the slots before `end_slot`.
+Summary run_tiles(Backend& backend, TileLaunch launch, const Lanes* rows = nullptr,
+                  int end_slot = INT32_MAX);
+
+}  // namespace cmrf::kernels

@@ -1,0 +1,41 @@
+// The three steps of NELSON (Jiang, Gu and Xue), bit-sliced.
+#pragma once
+
+#include "kernels/formula_view.h"
+
+namespace cmrf::kernels {
+
+// Z_jk = (W (x) x + b)_jk. W has one entry of 1 or -1 for each literal, and b is 1 where it is -1.
+template <class Word>
+CMRF_INLINE Word literal_value(const Word* x, Literal literal) {
+  return x[variable_of(literal)] ^ (is_negative(literal) ? kAllLanes : 0);
+}
+
+// Step 1, the violation check: S_j = 1 - max_k Z_jk.
+template <class Word>
+CMRF_INLINE Word violation(const ClauseView& clauses, int j, const Word* x) {
+  Word satisfied{};
+  for (int k = clauses.begin[j]; k < clauses.begin[j + 1]; ++k) {
+    satisfied |= literal_value(x, clauses.literals[k]);
+  }
+  return ~satisfied;
+}
+
+// Step 2, the variable mask: A_i = [sum_j S_j V_ji >= 1]. This adds the term of clause j, so the
+// satisfied clauses, which are nearly all, cost nothing.
+template <class Word, class Team>
+CMRF_INLINE void add_to_mask(Team& team, const ClauseView& clauses, int j, Word s_j, Word* a) {
+  if (any(s_j)) {
+    for (int k = clauses.begin[j], end = clauses.begin[j + 1]; k < end; ++k) {
+      team.merge(a[variable_of(clauses.literals[k])], s_j);
+    }
+  }
+}
+
+// Step 3, masked resampling: x_i = (1 - A_i) x_i + A_i coin_i.
+template <class Word, class Coins>
+CMRF_INLINE Word resampled(const Coins& coins, int i, int step, Word a_i, Word x_i) {
+  return select(a_i, coins.draw(i, step, a_i), x_i);
+}
+
+}  // namespace cmrf::kernels

@@ -1,0 +1,145 @@
+// A tile is one Word of samples with all variables of a part. A team takes it through many steps.
+//
+// A kernel is a sequence of phases, each a function of an index that may run in any order or all at
+// once. A Team provides:
+//   each(begin, end, f)       a phase
+//   any_of(begin, end, f)     a phase that returns the OR of f's Words to the whole team
+//   size()                    its members; in a phase of this length each takes one index
+//   merge(target, word)       target |= word, from inside a phase
+//   blend(target, lanes, new) writes some lanes of a word whose other lanes another team may own
+//   raise(target, value)      target = max(target, value), likewise
+#pragma once
+
+#include "kernels/circuit/circuit_view.h"
+#include "kernels/layout.h"
+#include "kernels/odds.h"
+#include "kernels/philox.h"
+
+namespace cmrf::kernels {
+
+struct WordState {
+  Lanes todo;        // lanes that still lack a result
+  Lanes running;     // those of them that the current kernel works on
+  Lanes infeasible;  // lanes whose pins provably fit no solution
+  uint32_t steps;    // after how many steps a lane last finished
+};
+
+// A chunk's words between launches. The planes are [slot, column].
+struct Words {
+  Chunk chunk;
+  WordState* states = nullptr;
+  Lanes* values = nullptr;
+  Lanes* carry = nullptr;  // what else a kernel needs in order to resume
+  int columns = 0;
+};
+
+enum class TileKernel : uint8_t { kNelson, kPrs, kCftp, kCftpPilot, kGibbs, kPropagate, kCircuit };
+
+struct TileLaunch {
+  TileKernel kernel = TileKernel::kNelson;
+  Key key = 0;
+  int total_steps = 0;
+  int begin_step = 0;  // this launch's share of them
+  int end_step = 0;
+
+  PartView part;
+  CircuitView circuit;  // for kCircuit, whose `part` only lists the variables
+  OddsView odds;
+
+  Words words;
+  int num_active = 0;
+  const int32_t* active = nullptr;  // the slots with running lanes, or null for all slots
+
+  CMRF_INLINE int slot(int index) const { return active != nullptr ? active[index] : index; }
+
+  CMRF_INLINE bool resamples() const {
+    return kernel == TileKernel::kNelson || kernel == TileKernel::kPrs;
+  }
+
+  // Coin i has the odds of column coin_columns()[i], or of column i if that is null.
+  CMRF_INLINE const int32_t* coin_columns() const {
+    return kernel == TileKernel::kCircuit ? nullptr : part.column;
+  }
+  CMRF_INLINE int num_coins() const {
+    return kernel == TileKernel::kCircuit ? circuit.num_coins() : part.num_vars;
+  }
+
+  // Words of scratch memory that one tile needs.
+  CMRF_INLINE int64_t scratch_words() const {
+    if (kernel == TileKernel::kCircuit) {
+      return 2 * int64_t{circuit.num_vars} + circuit.num_nodes;
+    }
+    if (resamples()) {
+      return int64_t{part.num_vars} * (kernel == TileKernel::kPrs ? 3 : 2);
+    }
+    return 2 * (int64_t{part.num_vars} + part.num_long_literals + part.long_clauses.count);
+  }
+};
+
+template <class Word>
+class Tile {
+  using Ops = WordOps<Word>;
+
+ public:
+  // Takes `share` of the lanes of the active words from `first` on. Past the last word, elements
+  // repeat it with no lane running.
+  CMRF_INLINE Tile(const TileLaunch& launch, int first, Lanes share)
+      : launch_(launch), size_(smaller(launch.num_active - first, kElements<Word>)) {
+    for (int e = 0; e < kElements<Word>; ++e) {
+      slots_[e] = launch.slot(first + smaller(e, size_ - 1));
+      Ops::set(owned_, e, e < size_ ? launch.words.states[slots_[e]].running & share : 0);
+    }
+    running_ = owned_;
+  }
+
+  CMRF_INLINE int slot(int element) const { return slots_[element]; }
+  CMRF_INLINE int group(int element) const { return launch_.words.chunk.group_of(slots_[element]); }
+  CMRF_INLINE bool has_one_group() const { return group(0) == group(kElements<Word> - 1); }
+  CMRF_INLINE Word running() const { return running_; }
+
+  CMRF_INLINE void finish(Word lanes, int steps) {
+    steps_ = select(Ops::nonzero_elements(lanes & running_), splat<Word>(steps), steps_);
+    running_ &= ~lanes;
+  }
+
+  CMRF_INLINE void refute(Word lanes) { infeasible_ |= lanes & running_; }
+
+  CMRF_INLINE Word load(const Lanes* plane, int variable) const {
+    const int column = launch_.part.column[variable];
+    return gather<Word>([&](int e) CMRF_LAMBDA { return plane[start(e) + column]; });
+  }
+
+  template <class Team>
+  CMRF_INLINE void store(Team& team, Lanes* plane, int variable, Word word) const {
+    const int column = launch_.part.column[variable];
+    for (int e = 0; e < size_; ++e) {
+      team.blend(plane[start(e) + column], Ops::get(owned_, e), Ops::get(word, e));
+    }
+  }
+
+  template <class Team>
+  CMRF_INLINE void report(Team& team) const {
+    team.each(0, size_, [&](int e) CMRF_LAMBDA {
+      WordState& state = launch_.words.states[slots_[e]];
+      team.blend(state.todo, Ops::get(owned_, e), Ops::get(running_, e));
+      team.blend(state.running, Ops::get(owned_, e), Ops::get(running_, e));
+      team.blend(state.infeasible, Ops::get(infeasible_, e), kAllLanes);
+      team.raise(state.steps, Ops::get(steps_, e));
+    });
+  }
+
+ private:
+  CMRF_INLINE int64_t start(int element) const {
+    return int64_t{slots_[element]} * launch_.words.columns;
+  }
+
+  const TileLaunch& launch_;
+  int size_;
+  int slots_[kElements<Word>]{};
+  Word owned_{};
+  Word running_{};
+  Word infeasible_{};
+  Word steps_{};
+};
+
+}  // namespace cmrf::kernels
