@@ -1,0 +1,67 @@
+// Small tools over literals and clause lists. Literal 2v is "v true" and 2v + 1 is "v false".
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "csrc/ragged.h"
+
+namespace cmrf::dnnf {
+
+constexpr int32_t variable_of(int32_t literal) { return literal >> 1; }
+constexpr int32_t negation(int32_t literal) { return literal ^ 1; }
+constexpr int32_t positive(int32_t variable) { return 2 * variable; }
+
+// A bijection with the avalanche of SplitMix64: the source of hashes and of repeatable coins.
+constexpr uint64_t scramble(uint64_t x) {
+  x += 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+// 0, 1, ..., count - 1.
+inline std::vector<int32_t> indices(int count) {
+  std::vector<int32_t> result(count);
+  std::iota(result.begin(), result.end(), 0);
+  return result;
+}
+
+// Lists the items of each key. `pairs(emit)` runs twice and calls `emit(key, item)` for each pair.
+template <typename Pairs>
+Ragged group_by_key(int num_keys, const Pairs& pairs) {
+  Ragged groups;
+  groups.begin.assign(num_keys + 2, 0);
+  pairs([&](int32_t key, int32_t) { ++groups.begin[key + 2]; });
+  std::partial_sum(groups.begin.begin(), groups.begin.end(), groups.begin.begin());
+  groups.items.resize(groups.begin.back());
+  pairs([&](int32_t key, int32_t item) { groups.items[groups.begin[key + 1]++] = item; });
+  groups.begin.pop_back();
+  return groups;
+}
+
+// For each literal, the literals that it implies through a binary clause.
+inline Ragged binary_implications(int num_vars, const Ragged& clauses) {
+  return group_by_key(2 * num_vars, [&](auto emit) {
+    for (int c = 0; c < clauses.size(); ++c) {
+      if (const auto clause = clauses[c]; clause.size() == 2) {
+        emit(negation(clause[0]), clause[1]);
+        emit(negation(clause[1]), clause[0]);
+      }
+    }
+  });
+}
+
+// For each variable, the clauses that hold it.
+inline Ragged clauses_by_variable(int num_vars, const Ragged& clauses) {
+  return group_by_key(num_vars, [&](auto emit) {
+    for (int c = 0; c < clauses.size(); ++c) {
+      for (const int32_t literal : clauses[c]) {
+        emit(variable_of(literal), c);
+      }
+    }
+  });
+}
+
+}  // namespace cmrf::dnnf

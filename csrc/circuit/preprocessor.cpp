@@ -1,0 +1,73 @@
+#include "csrc/circuit/preprocessor.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "csrc/circuit/cnf.h"
+#include "csrc/circuit/definability.h"
+#include "csrc/circuit/implications.h"
+#include "csrc/circuit/propagator.h"
+#include "csrc/circuit/simplify.h"
+
+namespace cmrf::dnnf {
+namespace {
+
+constexpr int32_t kNever = std::numeric_limits<int32_t>::max();
+
+// A gate takes a SAT call, so definability needs more work per literal than the other steps.
+constexpr int kDefinabilityEffort = 10;
+
+}  // namespace
+
+Preprocessor::Preprocessor(const Ragged& clauses, const std::vector<bool>& hidden, Budget& budget)
+    : num_vars_(static_cast<int>(hidden.size())),
+      hidden_(hidden),
+      budget_(budget),
+      clauses_(Propagator(num_vars_, clauses, budget).residual(clauses)),
+      images_(num_vars_),
+      first_mention_(num_vars_, kNever) {
+  std::ranges::transform(indices(num_vars_), images_.begin(), positive);
+  for (auto at = static_cast<int32_t>(clauses_.items.size()) - 1; at >= 0; --at) {
+    first_mention_[variable_of(clauses_.items[at])] = at;
+  }
+}
+
+void Preprocessor::simplify(int64_t work) {
+  // Gates are easiest to recognise before any rewriting, and stay determined through it.
+  if (determined_.empty()) {
+    determined_ = find_determined(clauses_, hidden_, kDefinabilityEffort * work, budget_);
+  }
+  clauses_ = merge_equivalent(num_vars_, clauses_, images_, budget_);
+  clauses_ = remove_subsumed(num_vars_, clauses_, work, budget_);
+  clauses_ = probe_and_vivify(num_vars_, clauses_, work, budget_);
+  clauses_ = merge_equivalent(num_vars_, clauses_, images_, budget_);
+  clauses_ = remove_transitive(num_vars_, clauses_, work, budget_);
+}
+
+void Preprocessor::simplify_by_solving(int64_t work) {
+  clauses_ = fix_backbone(num_vars_, clauses_, work, budget_);
+  simplify(work);
+}
+
+Problem Preprocessor::problem() const {
+  Problem problem{.num_vars = num_vars_,
+                  .clauses = clauses_,
+                  .outputs = {},
+                  .decidable = std::vector<bool>(num_vars_),
+                  .appearance = std::vector<int32_t>(num_vars_, kNever)};
+  problem.outputs = group_by_key(num_vars_, [&](auto emit) {
+    for (int32_t variable = 0; variable < num_vars_; ++variable) {
+      if (!hidden_[variable]) {
+        emit(variable_of(images_[variable]), positive(variable) | (images_[variable] & 1));
+      }
+    }
+  });
+  for (int32_t variable = 0; variable < num_vars_; ++variable) {
+    const int32_t image = variable_of(images_[variable]);
+    problem.decidable[image] = problem.decidable[image] || determined_[variable];
+    problem.appearance[image] = std::min(problem.appearance[image], first_mention_[variable]);
+  }
+  return problem;
+}
+
+}  // namespace cmrf::dnnf
