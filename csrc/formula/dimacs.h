@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "csrc/formula/formula.h"
+
+namespace cmrf {
+
+// Which of a file's annotations take effect. They are checked in any case.
+struct DimacsOptions {
+  bool weights = true;
+  bool projection = true;
+};
+
+// Errors are invalid_argument, and name `source`, the line and the cause.
+Formula parse_dimacs(std::string_view text, const std::string& source,
+                     const DimacsOptions& options = {});
+
+}  // namespace cmrf

@@ -1,0 +1,87 @@
+#include "csrc/plan/part.h"
+
+#include <algorithm>
+
+#include "csrc/formula/simplify.h"
+#include "csrc/plan/colouring.h"
+
+namespace cmrf {
+namespace {
+
+// Treating an extremal formula as any other is slower and no less exact.
+constexpr int64_t kExtremalWorkPerLiteral = 256;
+
+bool is_short(std::span<const Literal> clause) {
+  return clause.size() <= kernels::kLongestShortClause;
+}
+
+}  // namespace
+
+Part::Part(std::span<const int32_t> columns, const Ragged& clauses) : clauses_(clauses) {
+  Ragged colours = colour_variables(static_cast<int>(columns.size()), clauses);
+  colour_begin_ = std::move(colours.begin);
+  std::vector<int> renamed(columns.size());
+  for (const int v : colours.items) {
+    renamed[v] = num_vars();
+    column_.push_back(columns[v]);
+  }
+  for (Literal& literal : clauses_.items) {
+    literal = with_variable(literal, renamed[variable_of(literal)]);
+  }
+  for (int j = 0; j < clauses_.size(); ++j) {
+    std::sort(clauses_.items.begin() + clauses_.begin[j],
+              clauses_.items.begin() + clauses_.begin[j + 1]);
+  }
+  extremal_ =
+      is_extremal(num_vars(), clauses_, kExtremalWorkPerLiteral * std::ssize(clauses_.items));
+  index_short_clauses();
+  index_long_clauses();
+}
+
+void Part::index_short_clauses() {
+  const Ragged holding = clauses_.transposed(2 * num_vars());
+  for (Literal literal = 0; literal < holding.size(); ++literal) {
+    for (const int j : holding[literal]) {
+      if (is_short(clauses_[j])) {
+        others_.items.push_back(static_cast<int>(clauses_[j].size()) - 1);
+        std::ranges::remove_copy(clauses_[j], std::back_inserter(others_.items), literal);
+      }
+    }
+    others_.end_list();
+  }
+}
+
+void Part::index_long_clauses() {
+  for (int j = 0; j < clauses_.size(); ++j) {
+    if (!is_short(clauses_[j])) {
+      clause_at_.insert(clause_at_.end(), clauses_[j].size(), long_clauses_.size());
+      long_clauses_.push_back(clauses_[j]);
+    }
+  }
+  if (long_clauses_.size() > 0) {
+    places_ = Ragged::grouped(2 * num_vars(), [&](auto add) {
+      for (int place = 0; place < std::ssize(long_clauses_.items); ++place) {
+        add(long_clauses_.items[place], place);
+      }
+    });
+  }
+}
+
+kernels::PartView Part::view(const Uploader& upload) const {
+  return {.num_vars = num_vars(),
+          .column = upload(column_),
+          .clauses = upload(clauses_),
+          .extremal = extremal_,
+          .size = num_vars() + std::ssize(clauses_.items),
+          .num_colours = static_cast<int>(colour_begin_.size()) - 1,
+          .colour_begin = upload(colour_begin_),
+          .others_begin = upload(others_.begin),
+          .others = upload(others_.items),
+          .long_clauses = upload(long_clauses_),
+          .num_long_literals = static_cast<int>(long_clauses_.items.size()),
+          .places_begin = upload(places_.begin),
+          .places = upload(places_.items),
+          .clause_at = upload(clause_at_)};
+}
+
+}  // namespace cmrf

@@ -1,0 +1,86 @@
+#include "csrc/plan/part_plan.h"
+
+#include <cmrf/errors.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/cpu/cpu_backend.h"
+#include "kernels/sampler.h"
+
+namespace cmrf {
+namespace {
+
+constexpr int kTrialBudget = 256;
+
+}  // namespace
+
+void throw_unsatisfiable() { throw UnsatisfiableError("cmrf: the constraints are unsatisfiable"); }
+
+std::optional<Circuit> try_compile(const Subformula& piece, int first_hidden,
+                                   const CompileLimits& limits, const Poll& poll) {
+  std::vector<bool> hidden;
+  if (piece.columns.back() >= first_hidden) {
+    for (const int column : piece.columns) {
+      hidden.push_back(column >= first_hidden);
+    }
+  }
+  CompileResult result =
+      compile_circuit(static_cast<int>(piece.columns.size()), piece.clauses, hidden, limits, poll);
+  if (result.status == CompileStatus::kUnsatisfiable) {
+    throw_unsatisfiable();
+  }
+  return result.status == CompileStatus::kDone ? std::optional(std::move(result.circuit))
+                                               : std::nullopt;
+}
+
+PartPlan::PartPlan(Subformula piece, int first_hidden, const std::optional<Circuit>& circuit)
+    : piece_(std::move(piece)),
+      first_hidden_(first_hidden),
+      part_(piece_.columns, piece_.clauses),
+      ready_(levelled(circuit)) {}
+
+const LevelledCircuit* PartPlan::circuit(Effort effort, const Poll& poll) const {
+  if (ready_) {
+    return ready_.get();
+  }
+  if (effort == Effort::kPlanned &&
+      !needs_circuit_.get([&] { return has_hidden() || !samples_without_circuit(poll); })) {
+    return nullptr;
+  }
+  return compiled_
+      .get([&] {
+        return levelled(try_compile(piece_, first_hidden_, default_compile_limits(), poll));
+      })
+      .get();
+}
+
+std::unique_ptr<LevelledCircuit> PartPlan::levelled(const std::optional<Circuit>& circuit) const {
+  const std::span shown(piece_.columns.begin(),
+                        std::ranges::lower_bound(piece_.columns, first_hidden_));
+  return circuit ? std::make_unique<LevelledCircuit>(shown, *circuit) : nullptr;
+}
+
+// A trial at zero logits with a fixed key, so the outcome is a property of the formula.
+bool PartPlan::samples_without_circuit(const Poll& poll) const {
+  const auto num_vars = static_cast<int>(piece_.columns.size());
+  std::vector<int32_t> columns(num_vars);
+  std::iota(columns.begin(), columns.end(), 0);
+  kernels::FormulaView formula;
+  formula.parts.push_back(
+      {part_.view(Uploader()), false, [](Effort, const Poll&) { return nullptr; }});
+  formula.parts[0].view.column = columns.data();
+  const std::vector<float> logits(num_vars);
+
+  kernels::CpuBackend backend;
+  backend.poll = poll;
+  try {
+    kernels::sample(backend, {formula, {{logits.data()}, num_vars}, {.samples = 1}},
+                    {kernels::Method::kAuto, kTrialBudget}, [](const kernels::Bits&) {});
+    return true;
+  } catch (const kernels::RowFailure&) {
+    return false;
+  }
+}
+
+}  // namespace cmrf

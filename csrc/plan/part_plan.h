@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "csrc/circuit/compiler.h"
+#include "csrc/lazy.h"
+#include "csrc/plan/components.h"
+#include "csrc/plan/levelled_circuit.h"
+#include "csrc/plan/part.h"
+#include "kernels/problem.h"
+
+namespace cmrf {
+
+using kernels::Effort;
+using kernels::Poll;
+
+[[noreturn]] void throw_unsatisfiable();
+
+// Gives nothing if the limits do not suffice. Columns from `first_hidden` on are summed out.
+std::optional<Circuit> try_compile(const Subformula& piece, int first_hidden,
+                                   const CompileLimits& limits, const Poll& poll);
+
+// One or more components that are sampled together, with all that their methods need.
+class PartPlan {
+ public:
+  PartPlan(Subformula piece, int first_hidden, const std::optional<Circuit>& circuit);
+
+  const Subformula& piece() const { return piece_; }
+  const Part& part() const { return part_; }
+  bool has_hidden() const {
+    return !piece_.columns.empty() && piece_.columns.back() >= first_hidden_;
+  }
+
+  // Null if the effort does not suffice. The answer does not depend on earlier calls.
+  const LevelledCircuit* circuit(Effort effort, const Poll& poll) const;
+
+ private:
+  std::unique_ptr<LevelledCircuit> levelled(const std::optional<Circuit>& circuit) const;
+  bool samples_without_circuit(const Poll& poll) const;
+
+  Subformula piece_;
+  int first_hidden_;
+  Part part_;
+  std::unique_ptr<LevelledCircuit> ready_;
+  Lazy<bool> needs_circuit_;
+  Lazy<std::unique_ptr<LevelledCircuit>> compiled_;
+};
+
+}  // namespace cmrf

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "csrc/ragged.h"
+#include "kernels/formula_view.h"
+
+namespace cmrf {
+
+// Makes host arrays readable by one device, for as long as both they and the uploader live.
+class Uploader {
+ public:
+  using Copy = std::function<const void*(const void* data, size_t bytes)>;
+
+  // The default suits a device that shares the host's memory.
+  explicit Uploader(Copy copy = [](const void* data, size_t /*bytes*/) { return data; })
+      : copy_(std::move(copy)) {}
+
+  template <class T>
+  const T* operator()(const std::vector<T>& array) const {
+    return static_cast<const T*>(copy_(array.data(), array.size() * sizeof(T)));
+  }
+
+  kernels::ClauseView operator()(const Ragged& clauses) const {
+    return {clauses.size(), (*this)(clauses.begin), (*this)(clauses.items)};
+  }
+
+ private:
+  Copy copy_;
+};
+
+}  // namespace cmrf
