@@ -1,0 +1,28 @@
+# Formulas, planning and the circuit compiler. Torch-free.
+file(GLOB core_sources CONFIGURE_DEPENDS circuit/*.cpp formula/*.cpp plan/*.cpp)
+add_library(cmrf_core STATIC ${core_sources} interrupt.cpp)
+target_link_libraries(cmrf_core PUBLIC cmrf_kernels)
+
+# The one library that C++, TorchScript and Python all load.
+file(GLOB torch_sources CONFIGURE_DEPENDS api/*.cpp ops/*.cpp)
+add_library(cmrf SHARED ${torch_sources})
+add_library(cmrf::cmrf ALIAS cmrf)
+target_include_directories(cmrf PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(cmrf PUBLIC cxx_std_20)
+target_precompile_headers(cmrf PRIVATE ops/aten.h)
+set_target_properties(cmrf PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+target_link_libraries(cmrf PUBLIC cmrf::torch PRIVATE cmrf_core)
+
+# Without this, at::parallel_for runs on one thread. No OpenMP library is linked, so that the
+# threads are those of the one that LibTorch loads.
+target_compile_options(cmrf PRIVATE -fopenmp)
+
+# A program that only loads TorchScript names no symbol of cmrf, and cmrf none of libtorch_cuda.
+target_link_options(cmrf PUBLIC LINKER:--no-as-needed)
+
+if(CMRF_CUDA_OPERATORS)
+  target_compile_definitions(cmrf PRIVATE CMRF_WITH_CUDA)
+  target_link_libraries(cmrf PRIVATE cmrf_cuda ${TORCH_ROOT}/lib/libc10_cuda.so ${TORCH_ROOT}/lib/libtorch_cuda.so)
+endif()

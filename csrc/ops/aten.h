@@ -1,0 +1,34 @@
+// The part of LibTorch that the operators use. It is precompiled.
+#pragma once
+
+#include <ATen/ATen.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/library.h>
+
+namespace cmrf {
+
+using at::Tensor;
+using at::TensorList;
+using c10::SymInt;
+using OptionalTensor = std::optional<Tensor>;
+
+template <class T>
+T* pointer_or_null(const Tensor& tensor) {
+  return tensor.defined() ? static_cast<T*>(tensor.data_ptr()) : nullptr;
+}
+
+inline uint8_t* bytes_of(const Tensor& bools) { return static_cast<uint8_t*>(bools.data_ptr()); }
+
+// The shape of `tensor`, with another last dimension.
+inline std::vector<SymInt> with_last_size(const Tensor& tensor, SymInt size) {
+  std::vector<SymInt> shape = tensor.sym_sizes().vec();
+  shape.back() = std::move(size);
+  return shape;
+}
+
+// Sums and logarithms are returned in at least single precision.
+inline at::ScalarType wide_type(const Tensor& logits) {
+  return at::promote_types(logits.scalar_type(), at::kFloat);
+}
+
+}  // namespace cmrf

@@ -1,0 +1,168 @@
+#include "csrc/ops/call.h"
+
+#include "csrc/interrupt.h"
+#include "csrc/ops/checks.h"
+#include "csrc/ops/device.h"
+#include "csrc/ops/reduced_logits.h"
+
+namespace cmrf::ops {
+namespace {
+
+using kernels::Method;
+using kernels::RowFailure;
+
+constexpr std::array<std::pair<std::string_view, Method>, 6> kMethods{
+    {{"auto", Method::kAuto},
+     {"prs", Method::kPrs},
+     {"cftp", Method::kCftp},
+     {"circuit", Method::kCircuit},
+     {"nelson", Method::kNelson},
+     {"gibbs", Method::kGibbs}}};
+
+Tensor checked_evidence(const Tensor& evidence, const Tensor& logits, int64_t num_vars) {
+  check_same_device(evidence, "evidence", logits);
+  require(at::isIntegralType(evidence.scalar_type(), false) && evidence.is_signed(),
+          "evidence must be int8, with 1, 0, or -1 for free, got ", evidence.scalar_type());
+  const std::vector<SymInt> shape = with_last_size(logits, num_vars);
+  require(evidence.sym_sizes() == shape, "evidence must have shape ", c10::SymIntArrayRef(shape),
+          ", got ", evidence.sizes());
+  reject_entries(evidence, evidence.clamp(-1, 1) != evidence, "evidence",
+                 "but must be 1, 0, or -1 for free");
+  return evidence.to(at::kChar).contiguous();
+}
+
+std::string advice(std::string_view method, const std::string& where, int steps) {
+  if (method == "auto") {
+    return concat(
+        "no exact method fits the budget", where, ": prs and cftp did not finish in ", steps,
+        " steps, and the circuit is past the compiler's limits. Raise the budget, or name "
+        "method=\"gibbs\" for approximate samples");
+  }
+  return concat(
+      method, " did not finish in ", steps, " steps", where,
+      ". Raise the budget, or try method=\"auto\"",
+      method == "prs" || method == "cftp" ? ", or \"gibbs\" for approximate samples" : "");
+}
+
+}  // namespace
+
+kernels::Problem Inputs::problem(int64_t samples, int64_t first_sample) const {
+  return {plan->view(),
+          {{logits.const_data_ptr(), logits.scalar_type() == at::kDouble},
+           static_cast<int>(logits.size(1)),
+           pointer_or_null<const int8_t>(evidence),
+           plan->view().forced},
+          {logits.size(0), samples, first_sample}};
+}
+
+kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget) {
+  const auto* found =
+      std::ranges::find(kMethods, method, &std::pair<std::string_view, Method>::first);
+  require(
+      found != kMethods.end(), "unknown method \"", method,
+      "\"; the exact ones are auto, prs, cftp and circuit, the approximate ones nelson and gibbs");
+  require(budget.value_or(1) >= 1 && budget.value_or(1) <= kernels::kMaxBudget,
+          "budget must be 1 to ", kernels::kMaxBudget, ", got ", budget.value_or(1));
+  require(key.numel() == 1 && key.scalar_type() == at::kLong, "key must be one int64, got ",
+          key.scalar_type(), " of shape ", key.sizes());
+  return {found->second, static_cast<int>(budget.value_or(0)),
+          static_cast<kernels::Key>(key.item<int64_t>())};
+}
+
+int64_t checked_samples(const SymInt& count, int64_t least, const char* name) {
+  const int64_t value = count.expect_int();
+  require(value >= least && value <= kernels::kMaxSamples, name, " must be ", least, " to ",
+          kernels::kMaxSamples, ", got ", value);
+  return value;
+}
+
+Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence)
+    : guard_(logits.device()), backend_(make_backend(logits.device())) {
+  check_logits_shape(PlanShape(plan), logits);
+  model_ = model_of(plan, logits.device());
+  row_shape_.assign(logits.sizes().begin(), logits.sizes().end() - 1);
+  const int64_t rows = c10::multiply_integers(row_shape_);
+  require(rows <= kernels::kMaxRows, rows, " rows of logits are past the limit of ",
+          kernels::kMaxRows);
+
+  const Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
+  // One sum clears ordinary logits of both faults.
+  may_be_infinite_ = !std::isfinite(wide.sum().item<double>());
+  if (may_be_infinite_) {
+    reject_entries(wide, wide.isnan(), "logits", "which is not a logit");
+    const Tensor is_weight = at::arange(logits.size(-1), logits.device()) >= formula().num_vars;
+    reject_entries(wide, wide.isinf() & is_weight, "logits",
+                   "but the weight of a pair or soft clause must be finite");
+  }
+  logits_ = wide.view({rows, logits.size(-1)});
+  if (evidence && evidence->defined()) {
+    evidence_ =
+        checked_evidence(*evidence, logits, formula().num_vars).view({rows, formula().num_vars});
+  }
+}
+
+Inputs Call::inputs(Columns columns) const {
+  const DevicePlan& plan = model_->plan(columns);
+  auto [logits, log_offset] = reduced_logits(formula(), columns, logits_);
+  const int64_t extra = plan.host().num_columns() - formula().num_vars;
+  const Tensor evidence = evidence_.defined() && extra > 0
+                              ? at::constant_pad_nd(evidence_, {0, extra}, kernels::kFree)
+                              : evidence_;
+  return {&plan, std::move(logits), evidence, std::move(log_offset)};
+}
+
+std::vector<Literal> Call::pins_of(int64_t row) const {
+  const Inputs all = inputs();
+  Inputs one{all.plan, all.logits.narrow(0, row, 1).cpu()};
+  if (all.evidence.defined()) {
+    one.evidence = all.evidence.narrow(0, row, 1).cpu();
+  }
+  kernels::Potentials potentials = one.problem(1).potentials;
+  potentials.forced = nullptr;
+  std::vector<Literal> pins;
+  for (int v = 0; v < formula().num_vars; ++v) {
+    if (const double logit = potentials.pinned(0, v).logit; std::isinf(logit)) {
+      pins.push_back(logit > 0 ? positive(v) : negated(positive(v)));
+    }
+  }
+  return pins;
+}
+
+void Call::explain(const RowFailure& failure, std::string_view method) const {
+  if (failure.cause == RowFailure::Cause::kHiddenVariables) {
+    reject(method,
+           " cannot sum out the hidden variables of a projection, a count or a long XOR; use "
+           "method=\"auto\" or \"circuit\"");
+  }
+  if (failure.cause == RowFailure::Cause::kNoCircuit) {
+    if (model_->plan(Columns::kHelpers).host().refutes({}, poll_interrupt)) {
+      throw_unsatisfiable();
+    }
+    throw BudgetError(
+        concat("cmrf: no exact method fits the budget: the circuit is past the compiler's limits",
+               method == "auto" ? ", and hidden variables need one. Name"
+                                : ". Try method=\"auto\", or name",
+               " method=\"gibbs\" for approximate samples"));
+  }
+  const std::string where = row_shape_.empty() ? ""
+                            : row_shape_.size() == 1
+                                ? concat(" in row ", failure.row)
+                                : concat(" in row ", describe_index(row_shape_, failure.row));
+  const std::vector<Literal> pins = pins_of(failure.row);
+  if (failure.cause == RowFailure::Cause::kInfeasible ||
+      model_->plan(Columns::kHelpers).host().refutes(pins, poll_interrupt)) {
+    if (pins.empty()) {
+      throw_unsatisfiable();
+    }
+    throw UnsatisfiableError(concat(
+        "cmrf: the constraints are unsatisfiable with the evidence and infinite logits", where));
+  }
+  if (failure.cause == RowFailure::Cause::kRareClause) {
+    throw BudgetError(
+        concat("cmrf: log Z is out of budget", where,
+               ": the logits make one clause so unlikely that samples almost never satisfy it"));
+  }
+  throw BudgetError("cmrf: " + advice(method, where, failure.steps));
+}
+
+}  // namespace cmrf::ops

@@ -1,0 +1,69 @@
+// One call of an operator that takes logits: its checked arguments, as the kernels want them.
+#pragma once
+
+#include <c10/core/DeviceGuard.h>
+
+#include "csrc/ops/model_cache.h"
+#include "csrc/ops/operators.h"
+#include "kernels/sampler.h"
+
+namespace cmrf::ops {
+
+// Logits and evidence as [rows, columns] of one plan.
+struct Inputs {
+  const DevicePlan* plan = nullptr;
+  Tensor logits;
+  Tensor evidence;    // or undefined
+  Tensor log_offset;  // [rows] the user's log Z minus that of these logits; undefined for 0
+
+  kernels::Problem problem(int64_t samples, int64_t first_sample = 0) const;
+};
+
+kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget);
+
+// Checks that the count is at least `least`, and within the limit.
+int64_t checked_samples(const SymInt& count, int64_t least, const char* name = "num_samples");
+
+class Call {
+ public:
+  Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence);
+
+  const DeviceModel& model() const { return *model_; }
+  const Formula& formula() const { return model_->formula(); }
+  kernels::Backend& backend() const { return *backend_; }
+  int64_t rows() const { return logits_.size(0); }
+  const Tensor& logits() const { return logits_; }      // [rows, features]
+  const Tensor& evidence() const { return evidence_; }  // [rows, variables], or undefined
+
+  bool has_pins() const { return evidence_.defined() || may_be_infinite_; }
+
+  Tensor zeros(at::IntArrayRef shape, at::ScalarType type) const {
+    return at::zeros(shape, logits_.options().dtype(type));
+  }
+
+  Inputs inputs(Columns columns = Columns::kHelpers) const;
+
+  // Runs `work`, and turns a row's failure into the error that users see.
+  template <class Work>
+  auto explaining_failure(std::string_view method, Work work) const {
+    try {
+      return work();
+    } catch (const kernels::RowFailure& failure) {
+      explain(failure, method);
+    }
+  }
+
+ private:
+  [[noreturn]] void explain(const kernels::RowFailure& failure, std::string_view method) const;
+  std::vector<Literal> pins_of(int64_t row) const;
+
+  c10::DeviceGuard guard_;
+  std::shared_ptr<const DeviceModel> model_;
+  std::unique_ptr<kernels::Backend> backend_;
+  std::vector<int64_t> row_shape_;
+  Tensor logits_;
+  Tensor evidence_;
+  bool may_be_infinite_ = false;
+};
+
+}  // namespace cmrf::ops

@@ -1,0 +1,43 @@
+#include "csrc/ops/checks.h"
+
+#include "csrc/text.h"
+
+namespace cmrf::ops {
+
+std::string describe_index(at::IntArrayRef shape, int64_t flat) {
+  std::vector<int64_t> index(shape.size());
+  for (size_t dim = shape.size(); dim-- > 0; flat /= shape[dim]) {
+    index[dim] = flat % shape[dim];
+  }
+  return concat(at::IntArrayRef(index));
+}
+
+int64_t first_true(const Tensor& mask) {
+  const Tensor bytes = mask.reshape(-1).view(at::kByte);
+  return bytes.numel() > 0 && bytes.amax().item<uint8_t>() != 0 ? bytes.argmax().item<int64_t>()
+                                                                : -1;
+}
+
+void reject_entries(const Tensor& values, const Tensor& is_bad, const char* name,
+                    const char* rule) {
+  if (const int64_t flat = first_true(is_bad); flat >= 0) {
+    const auto value = values.reshape(-1)[flat].item<double>();
+    reject(name, describe_index(values.sizes(), flat), " is ",
+           std::isnan(value) ? "NaN" : concat(value), ", ", rule);
+  }
+}
+
+Tensor to_bools(const Tensor& values, const char* name) {
+  const Tensor bools = values.to(at::kBool).contiguous();
+  if (values.scalar_type() != at::kBool) {
+    reject_entries(values, values != bools, name, "but must be 0 or 1");
+  }
+  return bools;
+}
+
+void check_same_device(const Tensor& tensor, const char* name, const Tensor& logits) {
+  require(tensor.device() == logits.device(), name, " is on ", tensor.device(),
+          ", but the logits are on ", logits.device());
+}
+
+}  // namespace cmrf::ops

@@ -1,0 +1,22 @@
+// Checks of tensor contents. Their messages give the index and the value at fault.
+#pragma once
+
+#include "csrc/ops/aten.h"
+
+namespace cmrf::ops {
+
+// "[2, 5]" for an index into the flattened shape.
+std::string describe_index(at::IntArrayRef shape, int64_t flat);
+
+// The flat index of the first true entry, or -1.
+int64_t first_true(const Tensor& mask);
+
+// Throws "<name>[index] is <value>, <rule>" for the first true entry of `is_bad`.
+void reject_entries(const Tensor& values, const Tensor& is_bad, const char* name, const char* rule);
+
+// A contiguous bool tensor, from one of any type that holds only 0 and 1.
+Tensor to_bools(const Tensor& values, const char* name);
+
+void check_same_device(const Tensor& tensor, const char* name, const Tensor& logits);
+
+}  // namespace cmrf::ops

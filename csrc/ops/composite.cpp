@@ -1,0 +1,133 @@
+#include "csrc/ops/composite.h"
+
+#include <ATen/ExpandUtils.h>
+
+namespace cmrf::ops {
+namespace {
+
+// From the CPU's generator whatever the device, so that a seed gives the same samples on all.
+Tensor draw_key(Seed seed) {
+  return seed ? at::full({}, *seed, at::kLong) : at::randint(INT64_MAX, {}, at::kLong);
+}
+
+struct Rows {
+  Tensor logits;
+  OptionalTensor evidence;
+};
+
+// One row of logits may serve many rows of evidence, and the other way round.
+Rows broadcast_rows(TensorList plan, const Tensor& logits, const OptionalTensor& evidence) {
+  const PlanShape shape(plan);
+  check_logits_shape(shape, logits);
+  if (!evidence || !evidence->defined()) {
+    return {logits, std::nullopt};
+  }
+  check_last_size(*evidence, "evidence", shape.num_vars, "variable");
+  c10::SymDimVector rows;
+  try {
+    rows = at::infer_size_symdimvector(with_last_size(logits, 1), with_last_size(*evidence, 1));
+  } catch (const c10::Error&) {
+    reject("the rows of evidence of shape ", evidence->sym_sizes(),
+           " do not match logits of shape ", logits.sym_sizes());
+  }
+  rows.back() = -1;
+  return {logits.expand_symint(rows), evidence->expand_symint(rows)};
+}
+
+// A variable pinned by an infinite logit adds nothing to a loss.
+Tensor finite(const Tensor& logits) { return logits.masked_fill(logits.isinf(), 0); }
+
+}  // namespace
+
+Tensor sample(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
+              Seed seed, const OptionalTensor& evidence, Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  return std::get<0>(sample_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+                                  std::move(num_samples), method, budget, 0));
+}
+
+Tensor float_sample(TensorList plan, const Tensor& logits, SymInt num_samples,
+                    std::string_view method, Seed seed, const OptionalTensor& evidence,
+                    Budget budget, std::optional<SymInt> gradient_samples) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  const SymInt for_gradient = gradient_samples ? *std::move(gradient_samples) : num_samples.max(2);
+  require(for_gradient >= 2, "gradient_samples must be at least 2, got ", for_gradient);
+  return float_sample_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+                            std::move(num_samples), method, budget, for_gradient);
+}
+
+Tensor marginals(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
+                 Seed seed, const OptionalTensor& evidence, Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  return marginals_keyed(plan, rows.logits, rows.evidence, draw_key(seed), std::move(num_samples),
+                         method, budget);
+}
+
+TensorPair log_partition(TensorList plan, const Tensor& logits, SymInt num_samples,
+                         std::string_view method, Seed seed, const OptionalTensor& evidence,
+                         Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  return log_partition_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+                             std::move(num_samples), method, budget);
+}
+
+// The value is the mean log weight of the model's samples minus that of the data.
+Tensor contrastive_loss(TensorList plan, const Tensor& logits, const Tensor& data,
+                        SymInt num_samples, std::string_view method, Seed seed,
+                        const OptionalTensor& evidence, Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  const Tensor wide = rows.logits.to(wide_type(logits));
+  const Tensor observed = data_mean(plan, wide, rows.evidence, data);
+  const Tensor expected = marginals_keyed(plan, wide.detach(), rows.evidence, draw_key(seed),
+                                          std::move(num_samples), method, budget);
+  const Tensor losses = (finite(wide) * (expected - observed)).sum(-1);
+  return losses.sum() / losses.sym_numel().max(1);
+}
+
+// Both terms are large and nearly cancel, so they are in double.
+Tensor log_prob(TensorList plan, const Tensor& logits, const Tensor& x, SymInt num_samples,
+                std::string_view method, Seed seed, const OptionalTensor& evidence, Budget budget) {
+  const Tensor weight = log_weight(plan, logits, x, evidence);
+  const Tensor log_z = std::get<0>(log_partition(
+      plan, logits.to(at::kDouble), std::move(num_samples), method, seed, evidence, budget));
+  return (weight - log_z).to(wide_type(logits));
+}
+
+Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits, Seed seed) {
+  require(x.sym_sizes() == mask.sym_sizes(), "mask must have the shape of x, ", x.sym_sizes(),
+          ", got ", mask.sym_sizes());
+  const int64_t leading = x.dim() - logits.dim();
+  require(logits.dim() > 0 && leading >= 0 && x.sym_sizes().slice(leading) == logits.sym_sizes(),
+          "the shape of x, ", x.sym_sizes(), ", must end in that of the logits, ",
+          logits.sym_sizes());
+  const SymInt samples = c10::multiply_integers(x.sym_sizes().slice(0, leading));
+  const Tensor coins =
+      coins_keyed(logits, draw_key(seed), samples).view_symint(x.sym_sizes()).to(x.scalar_type());
+  return x.is_floating_point() ? at::lerp(x, coins, mask.to(x.scalar_type()))
+                               : at::where(mask.to(at::kBool), coins, x);
+}
+
+Tensor linear_log_weight(TensorList plan, const Tensor& logits, const Tensor& feature_values) {
+  const PlanShape shape(plan);
+  check_logits_shape(shape, logits);
+  const Tensor file = file_log_weights(plan).to(logits.device());
+  const Tensor shift = at::constant_pad_nd_symint(file.select(1, 0) - file.select(1, 1),
+                                                  {0, shape.num_features - shape.num_vars});
+  return ((finite(logits).to(at::kDouble) + shift) * feature_values).sum(-1) +
+         file.select(1, 1).sum();
+}
+
+Tensor log_weight(TensorList plan, const Tensor& logits, const Tensor& x,
+                  const OptionalTensor& evidence) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  const Tensor values = features(plan, x);
+  const Tensor value = linear_log_weight(plan, rows.logits, values);
+  Tensor impossible =
+      at::where(values, logits.isneginf(), logits.isposinf()).any(-1) | ~satisfied(plan, x);
+  if (rows.evidence) {
+    impossible = impossible | (*rows.evidence == x.logical_not()).any(-1);
+  }
+  return value.masked_fill(impossible, -std::numeric_limits<double>::infinity());
+}
+
+}  // namespace cmrf::ops

@@ -1,0 +1,26 @@
+// Operators that make plans and read them. They run on the host and are never traced.
+#pragma once
+
+#include "csrc/ops/operators.h"
+
+namespace cmrf::ops {
+
+using PlanTensors = std::vector<Tensor>;
+
+PlanTensors from_clauses(int64_t num_vars, const DimacsClauses& clauses, int64_t num_hidden);
+PlanTensors from_dimacs(const std::string& path, bool weights, bool projection);
+PlanTensors from_dense(const Tensor& w, const Tensor& b, const OptionalTensor& v);
+PlanTensors independent_sets(const Tensor& edge_index, int64_t num_nodes);
+PlanTensors sink_free(const Tensor& edge_index, int64_t num_nodes);
+
+PlanTensors project(TensorList plan, at::IntArrayRef variables);
+PlanTensors with_potentials(TensorList plan, const OptionalTensor& pairs,
+                            const DimacsClauses& soft_clauses);
+PlanTensors with_circuit(TensorList plan, const std::string& path);
+
+DimacsClauses clauses(TensorList plan);
+std::tuple<Tensor, Tensor, Tensor> to_dense(TensorList plan);
+bool is_extremal(TensorList plan);
+std::string explain(TensorList plan);
+
+}  // namespace cmrf::ops

@@ -1,0 +1,104 @@
+#include "csrc/ops/device.h"
+
+#include <ATen/Parallel.h>
+#include <cmrf/build_info.h>
+
+#include <cstdlib>
+
+#include "csrc/interrupt.h"
+#include "csrc/ops/aten.h"
+#include "csrc/text.h"
+#include "kernels/cpu/cpu_backend.h"
+
+#ifdef CMRF_WITH_CUDA
+#include <c10/cuda/CUDAStream.h>
+
+#include "kernels/cuda/cuda_backend.h"
+#endif
+
+namespace cmrf {
+namespace {
+
+const kernels::InstructionSet& chosen_instruction_set() {
+  static const kernels::InstructionSet& chosen = []() -> const kernels::InstructionSet& {
+    const char* wanted = std::getenv("CMRF_CPU");
+    std::string names;
+    for (const kernels::InstructionSet* set : kernels::supported_instruction_sets()) {
+      if (wanted == nullptr || std::string_view(wanted) == set->name) {
+        return *set;
+      }
+      names += concat(names.empty() ? "" : ", ", set->name);
+    }
+    reject("CMRF_CPU is '", wanted, "', but this CPU runs ", names);
+  }();
+  return chosen;
+}
+
+kernels::Allocator allocator_of(c10::Device device) {
+  return [allocator = c10::GetAllocator(device.type())](size_t bytes) {
+    const auto owner = std::make_shared<c10::DataPtr>(allocator->allocate(bytes));
+    return kernels::Memory(owner, owner->get());
+  };
+}
+
+kernels::Threads torch_threads() {
+  return {at::get_num_threads(), [](int count, const std::function<void(int)>& work) {
+            at::parallel_for(0, count, 1, [&](int64_t begin, int64_t end) {
+              for (int64_t worker = begin; worker < end; ++worker) {
+                work(static_cast<int>(worker));
+              }
+            });
+          }};
+}
+
+std::unique_ptr<kernels::Backend> backend_without_poll(c10::Device device) {
+  if (device.is_cpu()) {
+    return std::make_unique<kernels::CpuBackend>(allocator_of(device), torch_threads(),
+                                                 chosen_instruction_set());
+  }
+#ifdef CMRF_WITH_CUDA
+  return kernels::make_cuda_backend(allocator_of(device),
+                                    c10::cuda::getCurrentCUDAStream(device.index()).stream());
+#else
+  throw std::runtime_error(
+      "cmrf: this build has no CUDA kernels; build it with nvcc and a CUDA LibTorch, or move the "
+      "tensors to the CPU");
+#endif
+}
+
+}  // namespace
+
+bool has_cuda_kernels() {
+#ifdef CMRF_WITH_CUDA
+  return true;
+#else
+  return false;
+#endif
+}
+
+std::string cpu_instruction_set() { return chosen_instruction_set().name; }
+
+std::unique_ptr<kernels::Backend> ops::make_backend(c10::Device device) {
+  auto backend = backend_without_poll(device);
+  backend->poll = poll_interrupt;
+  return backend;
+}
+
+// A copy from pageable memory has finished when it returns, so every stream may read it.
+Uploader ops::make_uploader(c10::Device device) {
+  if (device.is_cpu()) {
+    return Uploader();
+  }
+  struct Copies {
+    std::mutex mutex;
+    std::vector<Tensor> tensors;
+  };
+  return Uploader([device, copies = std::make_shared<Copies>()](const void* data, size_t bytes) {
+    const Tensor copy =
+        at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(device);
+    const std::scoped_lock lock(copies->mutex);
+    return copies->tensors.emplace_back(copy).const_data_ptr();
+  });
+}
+
+}  // namespace cmrf

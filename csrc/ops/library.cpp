@@ -1,0 +1,91 @@
+// The schemas. Saved archives depend on them, so only arguments with defaults may be added.
+#include "csrc/ops/composite.h"
+#include "csrc/ops/constraint_ops.h"
+
+namespace cmrf::ops {
+namespace {
+
+// TorchScript and torch.compile merge equal calls of an operator that looks pure, and freezing
+// folds one into a constant. Conservative aliasing stops TorchScript; a compiler sees through the
+// composite to the random draw of the key.
+template <class Function>
+void define_random(torch::Library& library, const std::string& schema, Function* function) {
+  library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE), function,
+              {at::Tag::nondeterministic_seeded});
+}
+
+// The host waits for a status word or checks an input, which a CUDA graph cannot record.
+void define_kernel(torch::Library& library, const std::string& schema) {
+  library.def(schema.c_str(), {at::Tag::cudagraph_unsafe, at::Tag::pt2_compliant_tag});
+}
+
+}  // namespace
+
+TORCH_LIBRARY(cmrf, library) {
+  const std::string options =
+      R"(str method="auto", int? seed=None, Tensor? evidence=None, int? budget=None)";
+  const std::string inputs = "(Tensor[] plan, Tensor logits, ";
+  define_random(library, "sample" + inputs + "SymInt num_samples, " + options + ") -> Tensor",
+                sample);
+  define_random(library,
+                "float_sample" + inputs + "SymInt num_samples, " + options +
+                    ", SymInt? gradient_samples=None) -> Tensor",
+                float_sample);
+  define_random(library,
+                "marginals" + inputs + "SymInt num_samples=4096, " + options + ") -> Tensor",
+                marginals);
+  define_random(
+      library,
+      "log_partition" + inputs + "SymInt num_samples=4096, " + options + ") -> (Tensor, Tensor)",
+      log_partition);
+  define_random(
+      library,
+      "contrastive_loss" + inputs + "Tensor data, SymInt num_samples, " + options + ") -> Tensor",
+      contrastive_loss);
+  define_random(
+      library,
+      "log_prob" + inputs + "Tensor x, SymInt num_samples=4096, " + options + ") -> Tensor",
+      log_prob);
+  define_random(library, "resample(Tensor x, Tensor mask, Tensor logits, int? seed=None) -> Tensor",
+                resample);
+  library.def("linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
+              linear_log_weight);
+  library.def("log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
+              log_weight);
+
+  const std::string keyed =
+      "_keyed" + inputs +
+      "Tensor? evidence, Tensor key, SymInt num_samples, str method, int? budget";
+  define_kernel(library, "sample" + keyed + ", SymInt offset) -> (Tensor, Tensor)");
+  define_kernel(library, "float_sample" + keyed + ", SymInt gradient_samples) -> Tensor");
+  define_kernel(library, "marginals" + keyed + ") -> Tensor");
+  define_kernel(library, "covariance" + keyed + ", Tensor direction) -> Tensor");
+  define_kernel(library, "log_partition" + keyed + ") -> (Tensor, Tensor)");
+  define_kernel(library, "coins_keyed(Tensor logits, Tensor key, SymInt num_samples) -> Tensor");
+  define_kernel(library, "violations(Tensor[] plan, Tensor x) -> Tensor");
+  define_kernel(library, "violations_backward(Tensor[] plan, Tensor x, Tensor gradient) -> Tensor");
+  define_kernel(library, "variable_mask(Tensor[] plan, Tensor violated) -> Tensor");
+  define_kernel(library, "satisfied(Tensor[] plan, Tensor x) -> Tensor");
+  define_kernel(library, "features(Tensor[] plan, Tensor x) -> Tensor");
+  define_kernel(library,
+                "data_mean(Tensor[] plan, Tensor logits, Tensor? evidence, Tensor data) -> Tensor");
+  define_kernel(library, "file_log_weights(Tensor[] plan) -> Tensor");
+
+  library.def("from_clauses(int num_vars, int[][] clauses, int num_hidden=0) -> Tensor[]",
+              from_clauses);
+  library.def("from_dimacs(str path, bool weights=True, bool projection=True) -> Tensor[]",
+              from_dimacs);
+  library.def("from_dense(Tensor W, Tensor b, Tensor? V=None) -> Tensor[]", from_dense);
+  library.def("independent_sets(Tensor edge_index, int num_nodes) -> Tensor[]", independent_sets);
+  library.def("sink_free(Tensor edge_index, int num_nodes) -> Tensor[]", sink_free);
+  library.def("project(Tensor[] plan, int[] variables) -> Tensor[]", project);
+  library.def("with_potentials(Tensor[] plan, Tensor? pairs, int[][] soft_clauses) -> Tensor[]",
+              with_potentials);
+  library.def("with_circuit(Tensor[] plan, str path) -> Tensor[]", with_circuit);
+  library.def("clauses(Tensor[] plan) -> int[][]", clauses);
+  library.def("to_dense(Tensor[] plan) -> (Tensor, Tensor, Tensor)", to_dense);
+  library.def("is_extremal(Tensor[] plan) -> bool", is_extremal);
+  library.def("explain(Tensor[] plan) -> str", explain);
+}
+
+}  // namespace cmrf::ops

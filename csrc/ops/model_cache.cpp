@@ -1,0 +1,121 @@
+#include "csrc/ops/model_cache.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "csrc/ops/device.h"
+#include "csrc/ops/operators.h"
+
+namespace cmrf::ops {
+namespace {
+
+using Owner = c10::weak_intrusive_ptr<c10::StorageImpl>;
+
+struct Entry {
+  StoredFormula arrays;
+  std::shared_ptr<const Model> model;
+  std::vector<Owner> owners;
+  std::unordered_map<c10::Device, std::shared_ptr<const DeviceModel>> on_device;
+
+  void forget_dead_owners() {
+    std::erase_if(owners, [](const Owner& owner) { return owner.expired(); });
+  }
+};
+
+// Entries are found by content, so tensors that were changed in place never meet a stale model.
+class Cache {
+ public:
+  // Never destroyed: its device memory must not be freed after CUDA has shut down.
+  static Cache& instance() {
+    static auto* const cache = new Cache();
+    return *cache;
+  }
+
+  template <class Use>
+  auto with_entry(TensorList plan, Use use) {
+    [[maybe_unused]] const PlanShape checked(plan);
+    std::array<Tensor, kStoredArrays> on_host;
+    StoredFormulaView arrays;
+    for (int index = 0; index < kStoredArrays; ++index) {
+      if (plan[index].scalar_type() != at::kInt || plan[index].dim() != 1) {
+        reject("plan[", index, "] must be a vector of int32, got ", plan[index].scalar_type(),
+               " of shape ", plan[index].sizes());
+      }
+      on_host[index] = plan[index].cpu().contiguous();
+      arrays[index] = {on_host[index].const_data_ptr<int32_t>(),
+                       static_cast<size_t>(plan[index].numel())};
+    }
+
+    const std::scoped_lock lock(mutex_);
+    Entry& entry = find_or_add(arrays);
+    const Owner owner = plan[kBody].storage().getWeakStorageImpl();
+    if (std::ranges::find(entry.owners, owner) == entry.owners.end()) {
+      entry.forget_dead_owners();
+      entry.owners.push_back(owner);
+    }
+    return use(entry);
+  }
+
+ private:
+  Entry& find_or_add(const StoredFormulaView& arrays) {
+    const int32_t checksum = stated_checksum(arrays);
+    const auto equal = [](const std::vector<int32_t>& a, std::span<const int32_t> b) {
+      return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    };
+    for (auto [at, end] = entries_.equal_range(checksum); at != end; ++at) {
+      if (std::ranges::equal(at->second.arrays, arrays, equal)) {
+        return at->second;
+      }
+    }
+    Entry entry{.model = std::make_shared<Model>(restore(arrays))};
+    for (int index = 0; index < kStoredArrays; ++index) {
+      entry.arrays[index].assign(arrays[index].begin(), arrays[index].end());
+    }
+    drop_unowned();
+    return entries_.emplace(checksum, std::move(entry))->second;
+  }
+
+  // A full sweep each time would be quadratic for a data set of many formulas.
+  void drop_unowned() {
+    if (++additions_ * kSweepShare < entries_.size()) {
+      return;
+    }
+    additions_ = 0;
+    for (auto at = entries_.begin(); at != entries_.end();) {
+      at->second.forget_dead_owners();
+      at = at->second.owners.empty() ? entries_.erase(at) : std::next(at);
+    }
+  }
+
+  static constexpr size_t kSweepShare = 64;
+
+  std::mutex mutex_;
+  std::unordered_multimap<int32_t, Entry> entries_;
+  size_t additions_ = 0;
+};
+
+}  // namespace
+
+std::vector<Tensor> to_plan(const Formula& formula) {
+  std::vector<Tensor> plan;
+  for (const std::vector<int32_t>& array : store(formula)) {
+    plan.push_back(at::tensor(at::ArrayRef(array), at::kInt));
+  }
+  return plan;
+}
+
+std::shared_ptr<const Model> model_of(TensorList plan) {
+  return Cache::instance().with_entry(plan, [](const Entry& entry) { return entry.model; });
+}
+
+std::shared_ptr<const DeviceModel> model_of(TensorList plan, c10::Device device) {
+  return Cache::instance().with_entry(plan, [&](Entry& entry) {
+    auto& model = entry.on_device[device];
+    if (!model) {
+      model = std::make_shared<DeviceModel>(entry.model, make_uploader(device));
+    }
+    return model;
+  });
+}
+
+}  // namespace cmrf::ops

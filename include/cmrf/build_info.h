@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cmrf/errors.h>
+
+#include <string>
+
+namespace cmrf {
+
+/// Whether this build can work on CUDA tensors.
+CMRF_API bool has_cuda_kernels();
+
+/// "avx512", "avx2" or "portable". The environment variable CMRF_CPU can name a slower one.
+CMRF_API std::string cpu_instruction_set();
+
+}  // namespace cmrf

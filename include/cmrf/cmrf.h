@@ -1,0 +1,9 @@
+// Exact samples and gradients of Markov random fields under hard constraints.
+#pragma once
+
+#include <cmrf/build_info.h>
+#include <cmrf/builder.h>
+#include <cmrf/constraints.h>
+#include <cmrf/errors.h>
+#include <cmrf/functions.h>
+#include <cmrf/modules.h>
