@@ -1,0 +1,122 @@
+// CUDA against the CPU, bit for bit. Sizes are small enough to run under compute-sanitizer.
+#include <ATen/ATen.h>
+#include <c10/core/StreamGuard.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+#include <cmrf/build_info.h>
+#include <cmrf/builder.h>
+#include <cmrf/functions.h>
+#include <gtest/gtest.h>
+#include <torch/cuda.h>
+
+#include "examples/random_sat.h"
+
+namespace cmrf {
+namespace {
+
+class Cuda : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_cuda_kernels() || !torch::cuda::is_available()) {
+      GTEST_SKIP() << "needs a GPU";
+    }
+    at::manual_seed(1);
+  }
+
+  static Constraints mixed_rules() {
+    Clauses clauses = random_sat(4, 50, 22, 2);
+    clauses.push_back({1, -3, 5, 7, -9, 11, 13, 15, 17, 19, 21});
+    clauses.push_back({-51});
+    return {60, clauses};
+  }
+
+  static Options on_gpu(Options options) {
+    options.evidence = options.evidence ? std::optional(options.evidence->cuda()) : std::nullopt;
+    return options;
+  }
+
+  static void expect_same_samples(const Constraints& rules, const at::Tensor& logits,
+                                  int64_t samples, const Options& options) {
+    const at::Tensor x = sample(rules, logits.cuda(), samples, on_gpu(options));
+    EXPECT_TRUE(x.is_cuda());
+    EXPECT_TRUE(x.cpu().equal(sample(rules, logits, samples, options)))
+        << options.method << ", " << samples << " samples of " << logits.sizes();
+  }
+};
+
+TEST_F(Cuda, EveryMethodMatchesTheCpu) {
+  for (const char* method : {"auto", "prs", "cftp", "circuit", "nelson", "gibbs"}) {
+    for (const auto& [rows, samples] : {std::pair{1, 1}, {1, 200}, {1, 5000}, {3, 70}, {70, 3}}) {
+      const at::Tensor evidence = at::full({rows, 60}, -1, at::kChar);
+      evidence.select(1, 0).random_(-1, 2);
+      expect_same_samples(mixed_rules(), at::randn({rows, 60}), samples, {method, 7, evidence});
+    }
+  }
+}
+
+TEST_F(Cuda, GradientsAndLogPartitionMatchTheCpu) {
+  const Constraints rules =
+      mixed_rules().with_potentials(at::tensor({0, 1, 2, 3}).view({2, 2}), {{5, -6, 7}});
+  const at::Tensor weights = at::randn({3, rules.num_features()}, at::kDouble);
+  const at::Tensor data = sample(rules, weights, 50);
+  for (const char* method : {"cftp", "circuit"}) {
+    const auto results = [&](at::Device device) {
+      const at::Tensor logits = weights.to(device).clone().requires_grad_();
+      const Options options{method, 3};
+      const at::Tensor total = log_partition(rules, logits, 256, options).value.sum() +
+                               marginals(rules, logits, 256, options).square().sum() +
+                               contrastive_loss(rules, logits, data.to(device), 256, options);
+      total.backward();
+      return at::cat({total.view(1), logits.grad().view(-1)}).cpu();
+    };
+    EXPECT_TRUE(results(at::kCUDA).allclose(results(at::kCPU), 1e-9, 1e-9)) << method;
+  }
+}
+
+TEST_F(Cuda, StepsAndChecksMatchTheCpu) {
+  const Constraints rules = mixed_rules();
+  const Constraints counted = ConstraintBuilder(60).at_most(3, {1, 2, 3, 4, 5, 6, 7}).build();
+  const at::Tensor x = at::randint(2, {300, 60}).to(at::kBool);
+  const at::Tensor logits = at::randn({60});
+  const at::Tensor mask = variable_mask(rules, violations(rules, x));
+  EXPECT_TRUE(variable_mask(rules, violations(rules, x.cuda())).cpu().equal(mask));
+  EXPECT_TRUE(
+      resample(x.cuda(), mask.cuda(), logits.cuda(), 1).cpu().equal(resample(x, mask, logits, 1)));
+  EXPECT_TRUE(counted.satisfied(x.cuda()).cpu().equal(counted.satisfied(x)));
+}
+
+TEST_F(Cuda, WorksOnTheCurrentStream) {
+  const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
+  const c10::StreamGuard side_stream(cuda.getStreamFromGlobalPool(cuda.getDevice()));
+  expect_same_samples(mixed_rules(), at::randn({60}), 500, {.seed = 1});
+}
+
+TEST_F(Cuda, ReportsInfeasibleRows) {
+  const at::Tensor logits = at::zeros({40, 3});
+  logits[37].fill_(-INFINITY);
+  for (const char* method : {"cftp", "circuit"}) {
+    EXPECT_THROW(sample({3, {{1, 2}, {-1, 3}}}, logits.cuda(), 5, {method}), UnsatisfiableError);
+  }
+}
+
+TEST_F(Cuda, AFormulaPastSharedMemoryMatchesTheCpu) {
+  constexpr int kVars = 40'000;
+  const Constraints rules(kVars, random_sat(5, kVars, kVars / 4, 1));
+  for (const char* method : {"cftp", "nelson"}) {
+    expect_same_samples(rules, at::randn({kVars}), 32, {method, 1});
+  }
+}
+
+// Too slow for the sanitizers.
+TEST_F(Cuda, LargeBatchesMatchTheCpu) {
+  const Constraints poster(1000, random_sat(5, 1000, 1000, 1));
+  const Constraints huge(100'000, random_sat(5, 100'000, 50'000, 1));
+  for (const char* method : {"auto", "nelson", "gibbs"}) {
+    expect_same_samples(poster, at::randn({1000}), 200, {method, 1});
+    expect_same_samples(poster, at::randn({1000}), 600'000, {method, 1});
+    expect_same_samples(poster, at::randn({4096, 1000}), 1, {method, 1});
+    expect_same_samples(huge, at::randn({100'000}), 5000, {method, 1});
+  }
+}
+
+}  // namespace
+}  // namespace cmrf

@@ -1,0 +1,115 @@
+#include "csrc/formula/dimacs.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/oracle.h"
+
+namespace cmrf::testing {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
+using ::testing::ThrowsMessage;
+
+// The probability of each assignment of the shown variables, with variable 1 as the lowest bit.
+void expect_law(std::string_view text, std::vector<double> weights,
+                const DimacsOptions& options = {}) {
+  SCOPED_TRACE(text);
+  const Formula formula = parse_dimacs(text, "f.cnf", options);
+  std::vector<double> logits(formula.num_vars);
+  for (size_t v = 0; v < formula.log_weights.size() / 2; ++v) {
+    logits[v] = formula.log_weights[2 * v] - formula.log_weights[2 * v + 1];
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::ranges::for_each(weights, [&](double& weight) { weight /= total; });
+  EXPECT_THAT(
+      enumerate(to_dimacs_clauses(formula.clauses), logits, {}, formula.num_hidden).probability,
+      Pointwise(DoubleNear(1e-12), weights));
+}
+
+void expect_error(std::string_view text, const char* message) {
+  EXPECT_THAT([&] { parse_dimacs(text, "f.cnf"); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+}
+
+TEST(Dimacs, ReadsOneFormulaHoweverItIsLaidOut) {
+  for (const char* text :
+       {"p cnf 2 1\n1 2 0\n", "p cnf 2 1\n1\n\t2\n0\n", "p cnf 2  1 \n 1 2 0\n%\n0\n\n",
+        "p cnf 2 1\nc p cnf 1 1\np cnf 2 1\n1 2 0\n",
+        "\xEF\xBB\xBF"
+        "c caf\xE9\r\np cnf 2 1\r\n\r\n1 2 0",
+        "p cnf 2 1\r+1 2 0\r", "p cnf 2 3\n1 -1 0 1 2 2 0\n2 1 0\n",
+        "c ind is a word\ncomment\np cnf 2 1\n1\nc\n2 0\n"}) {
+    expect_law(text, {0, 1, 1, 1});
+  }
+  expect_law("p cnf 2 1\n2 0\n", {0, 0, 1, 1});
+}
+
+TEST(Dimacs, ReadsWeights) {
+  expect_law("w 1 0.2\np cnf 2 1\nw 2 -1\n1 2 0\n", {0, 1, 4, 1});
+  const char* competition =
+      "c t wmc\np cnf 2 1\nc p weight 1 3/10 0\nc p weight 2 4e0 0\nc p weight -2 2 0\n1 2 0\n";
+  expect_law(competition, {0, 6, 28, 12});
+  expect_law(competition, {0, 1, 1, 1}, {.weights = false});
+  expect_law("p cnf 2 1\nc p weight 1 0 0\n1 2 0\n", {0, 0, 1, 0});
+  expect_law("p cnf 1 0\nw -1 1\n", {1, 0});
+  expect_law("p cnf 1 0\nw 1 3e-400\nw -1 1e-400\n", {1, 3});
+}
+
+TEST(Dimacs, ReadsProjections) {
+  expect_law("c ind 1 0\np cnf 3 2\n1 2 0\n1 3 0\n", {1, 1});
+  expect_law("c ind 1 0\np cnf 2 1\n1 2 0\n", {0, 1, 1, 1}, {.projection = false});
+  expect_law("p cnf 3 1\nc p show 3 0\nw 3 0.25\nw 1 0.9\n1 3 0\n", {3, 1});
+  EXPECT_THAT(parse_dimacs("p cnf 4 1\nc p show 4 0\n1 2 0\nc ind 1 4 0\n", "f.cnf").file_numbers,
+              ElementsAre(1, 4));
+}
+
+TEST(Dimacs, ReadsXors) { expect_law("p cnf 3 1\nx1 -2 3 0\n", {1, 0, 0, 1, 0, 1, 1, 0}); }
+
+TEST(Dimacs, NamesTheLineAndTheCause) {
+  expect_error("p cnf 3 3\n1 2 0\n-1 3 0\n", "3 clauses declared, 2 found");
+  expect_error("p cnf 2 1\n1 7 0\n", "f.cnf, line 2: variable 7 is out of range");
+  expect_error("p cnf 2 1\n-9223372036854775808 0\n", "line 2: variable 9223372036854775808");
+  expect_error("p cnf 2 1\n1 two 0\n", "line 2: expected a literal, found 'two'");
+  expect_error("p cnf 2 1\n1 2\n", "before the closing 0");
+  expect_error("p cnf 2 1\np cnf 3 1\n", "line 2: this header differs");
+  expect_error("p cnf 99999999999 1\n", "outside the limits");
+  expect_error("", "without a header");
+  expect_error("\x1f\x8b\x08", "found '\\x1f\\x8b\\x08'");
+  expect_error("p wcnf 2 1 9\n9 1 2 0\n", "the 'wcnf' format");
+  expect_error("p cnf 1 0\nc p weight 1 2.5 0\n",
+               "line 2: the weight of 1 is above 1, so the missing weight of -1");
+  expect_error("p cnf 1 0\nw 1 0,3\n", "found '0,3'");
+  expect_error("p cnf 1 0\nw 1 1/0\n", "line 2: expected a weight");
+  expect_error("p cnf 1 0\nw 1 .5\nw 1 .6\n",
+               "line 3: literal 1 already has another weight, from line 2");
+  expect_error("c ind 5 0\np cnf 1 0\n", "line 1: variable 5");
+}
+
+TEST(Dimacs, ParsesOrRejectsEveryMutation) {
+  const std::string clean = "c ind 1 2 0\np cnf 4 3\nw 1 3/10\n1 -2 0\nx1 2 -4 0\n3 4 0\n";
+  std::mt19937 random(1);
+  int rejected = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string text = clean;
+    for (uint64_t edits = 1 + random() % 3; edits > 0; --edits) {
+      text[random() % text.size()] =
+          random() % 4 == 0 ? static_cast<char>(random()) : clean[random() % clean.size()];
+    }
+    try {
+      const Formula formula = parse_dimacs(text, "f.cnf");
+      for (const Literal literal : formula.clauses.items) {
+        ASSERT_LT(variable_of(literal), formula.num_vars + formula.num_hidden) << text;
+      }
+    } catch (const std::invalid_argument& error) {
+      ASSERT_THAT(error.what(), HasSubstr("f.cnf, line "));
+      ++rejected;
+    }
+  }
+  EXPECT_GT(rejected, 5000);
+}
+
+}  // namespace
+}  // namespace cmrf::testing

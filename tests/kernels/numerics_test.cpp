@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include "kernels/circuit/log_space.h"
+#include "tests/support/harness.h"
+
+namespace cmrf::testing {
+namespace {
+
+std::array<Lanes, 4> block(Key key, Lanes c0, Lanes c1, Lanes c2, Lanes c3) {
+  return std::to_array(philox<Lanes>(key, c0, c1, c2, c3).word);
+}
+
+// The known answers published with Random123.
+TEST(Philox, MatchesTheReferenceVectors) {
+  using Block = std::array<Lanes, 4>;
+  EXPECT_EQ(block(0, 0, 0, 0, 0), (Block{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  EXPECT_EQ(block(~Key{0}, ~0U, ~0U, ~0U, ~0U),
+            (Block{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
+  EXPECT_EQ(block(0x299f31d0a4093822, 0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344),
+            (Block{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
+}
+
+TEST(Threshold, KeepsTheSmallerTailToDoublePrecision) {
+  for (const double sigma : {0.01, 1.0, 10.0, 150.0}) {
+    for (const double logit : normal_logits(20'000, sigma, 1)) {
+      const long double expected = 1 / (1 + std::exp(static_cast<long double>(std::abs(logit))));
+      ASSERT_NEAR(static_cast<double>(smaller_tail(logit) / expected), 1, 1e-15) << logit;
+      ASSERT_EQ(threshold(logit) >> (64 - kTableDigits), leading_digits(logit));
+    }
+  }
+  EXPECT_EQ(threshold(0), uint64_t{1} << 63U);
+  EXPECT_GT(threshold(44), 0U);
+  EXPECT_EQ(smaller_tail(kInfinity), 0);
+  EXPECT_EQ(smaller_tail(-1e300), 0);
+}
+
+TEST(LogSpace, AddsMassesToDoublePrecision) {
+  for (const double gap : normal_logits(20'000, 5, 2)) {
+    const long double expected = std::log1p(std::exp(static_cast<long double>(gap)));
+    ASSERT_NEAR(static_cast<double>(choose(gap, 0.0).log_total / expected), 1, 2e-15) << gap;
+  }
+  EXPECT_EQ(choose(-kInfinity, -3.0).log_total, -3);
+  EXPECT_EQ(choose(-kInfinity, -kInfinity).log_total, -kInfinity);
+}
+
+// The last two probabilities are below 2^-16, so only the path past the table of digits can give
+// them.
+TEST(Coins, HaveTheirProbabilityFarIntoTheTails) {
+  constexpr int64_t kSamples = 40'000'000;
+  const std::vector<double> logits{0, 0.3, -1.7, 5, -9, 11.5, -11.5};
+  for (const int rows : {1, 7}) {
+    const Harness coins(7 / rows, {}, logits);
+    std::vector<int64_t> ones(logits.size());
+    CpuBackend backend;
+    sample(backend, coins.problem(kSamples), {.key = 5}, [&](const Bits& bits) {
+      backend.run(CountBits{bits, 7 / rows, ones.data(), 7 / rows});
+    });
+    for (size_t i = 0; i < logits.size(); ++i) {
+      const double p = 1 / (1 + std::exp(-logits[i]));
+      EXPECT_NEAR(static_cast<double>(ones[i]), kSamples * p, 5 * std::sqrt(kSamples * p * (1 - p)))
+          << logits[i];
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cmrf::testing

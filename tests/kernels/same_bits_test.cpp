@@ -1,0 +1,209 @@
+// One key gives the same bits at every vector width and thread count, and in the CUDA geometry.
+#include <gtest/gtest.h>
+
+#include "examples/random_sat.h"
+#include "kernels/chunking.h"
+#include "tests/support/emulated_gpu.h"
+#include "tests/support/harness.h"
+
+namespace cmrf::testing {
+namespace {
+
+using Placement = Geometry::Placement;
+
+// Chunks of a few words and launches of a few steps, on a GPU with almost no shared memory.
+constexpr GpuLimits kTinyGpu{3, 64};
+constexpr Capacity kTinyCapacity{
+    .chunk_plane_words = 1, .min_chunk_slots = 3, .max_chunk_slots = 3, .launch_work = 3000};
+
+// Calls check(backend) on every way to run the kernels.
+template <class Check>
+void on_every_backend(Check check) {
+  for (const InstructionSet* set : supported_instruction_sets()) {
+    for (const int threads : {1, 3}) {
+      SCOPED_TRACE(std::string(set->name) + " on threads: " + std::to_string(threads));
+      CpuBackend backend(allocate_on_heap, plain_threads(threads), *set);
+      check(backend);
+    }
+  }
+  SCOPED_TRACE("CUDA geometry");
+  EmulatedGpu h100(kH100, gpu_capacity(kH100));
+  check(h100);
+  EmulatedGpu tiny(kTinyGpu, kTinyCapacity);
+  check(tiny);
+}
+
+// Short and long clauses, a unit, loose variables, and evidence and infinite logits in some rows.
+std::unique_ptr<Harness> mixed_problem(int rows, Plan::Circuits circuits) {
+  constexpr int kVars = 60;
+  Cnf clauses = random_sat(4, 50, 22, 2);
+  clauses.push_back({1, -3, 5, 7, -9, 11, 13, 15, 17, 19, 21});
+  clauses.push_back({-51});
+  clauses.push_back({52, 53});
+  auto harness =
+      std::make_unique<Harness>(kVars, clauses, normal_logits(rows * kVars, 1, rows), circuits);
+  harness->evidence.assign(harness->logits.size(), kFree);
+  for (int row = 0; row < rows; row += 2) {
+    harness->evidence[row * kVars + 51] = 0;
+    harness->logits[row * kVars + row % 50] = row % 4 == 0 ? HUGE_VAL : -HUGE_VAL;
+  }
+  return harness;
+}
+
+class SameBits : public ::testing::TestWithParam<Method> {
+ protected:
+  static Plan::Circuits circuits() {
+    return GetParam() == Method::kCircuit ? Plan::Circuits::kCompile : Plan::Circuits::kNever;
+  }
+};
+
+TEST_P(SameBits, OnEveryBackend) {
+  for (const auto& [rows, samples] :
+       {std::pair{1, 1}, {1, 200}, {1, 2100}, {3, 70}, {33, 9}, {600, 1}}) {
+    SCOPED_TRACE(std::to_string(rows) + " rows of " + std::to_string(samples));
+    const auto harness = mixed_problem(rows, circuits());
+    const Strategy strategy{GetParam(), 0, 11};
+    const std::vector<uint8_t> expected = harness->sample(strategy, samples);
+    ASSERT_LE(std::ranges::max(expected), 1);
+    on_every_backend([&, count = samples](Backend& backend) {
+      EXPECT_EQ(harness->sample(backend, strategy, count), expected);
+    });
+    EXPECT_NE(harness->sample({GetParam(), 0, 12}, samples), expected);
+  }
+}
+
+TEST_P(SameBits, WhenStreamedInPieces) {
+  for (const int rows : {1, 5, 40}) {
+    const auto harness = mixed_problem(rows, circuits());
+    const Strategy strategy{GetParam(), 0, 11};
+    std::vector<uint8_t> pieces;
+    for (const auto& [first, count] : {std::pair{0, 1}, {1, 30}, {31, 0}, {31, 70}}) {
+      std::ranges::copy(harness->sample(strategy, count, first), std::back_inserter(pieces));
+    }
+    EXPECT_EQ(pieces, harness->sample(strategy, 101));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Methods, SameBits,
+                         ::testing::Values(Method::kAuto, Method::kPrs, Method::kCftp,
+                                           Method::kCircuit, Method::kNelson, Method::kGibbs));
+
+TEST(SameNumbers, FromCircuitsOnEveryBackend) {
+  const auto harness = mixed_problem(45, Plan::Circuits::kCompile);
+  const std::vector<double> direction = normal_logits(harness->logits.size(), 1, 9);
+  CpuBackend reference;
+  for (const Query query : {Query::kLogPartition, Query::kMeans, Query::kCovariance}) {
+    const std::vector<double> expected = harness->query(reference, query, direction.data());
+    on_every_backend([&](Backend& backend) {
+      EXPECT_EQ(harness->query(backend, query, direction.data()), expected);
+    });
+  }
+}
+
+TEST(CudaGeometry, ThePostersBatchReachesMostMultiprocessors) {
+  Harness harness(1000, random_sat(5, 1000, 1000, 1), normal_logits(1000, 1, 1));
+  const TileLaunch launch{.kernel = TileKernel::kCftp,
+                          .part = harness.problem(1).formula.parts[0].view,
+                          .num_active = 7};
+  EXPECT_GT(choose_geometry(launch, kH100).blocks, kH100.multiprocessors * 3 / 4);
+
+  EmulatedGpu gpu(kH100, gpu_capacity(kH100));
+  EXPECT_EQ(harness.sample(gpu, {}, 200), harness.sample({}, 200));
+  EXPECT_EQ(gpu.placements, std::set{Placement::kBlockInShared});
+  EXPECT_GT(gpu.most_slices, 1);
+}
+
+TEST(CudaGeometry, FormulasPastSharedMemoryUseBlocksOrTheWholeGrid) {
+  constexpr int kVars = 40'000;
+  Harness harness(kVars, random_sat(5, kVars, kVars / 2, 1), normal_logits(kVars, 1, 1));
+  constexpr GpuLimits kSmallGpu{6, kH100.shared_bytes};
+  EmulatedGpu gpu(kSmallGpu, {1 << 24, kSmallGpu.multiprocessors, 1 << 20, 1 << 22});
+  for (const int samples : {40, 200}) {
+    EXPECT_EQ(harness.sample(gpu, {Method::kCftp}, samples),
+              harness.sample({Method::kCftp}, samples));
+  }
+  EXPECT_TRUE(gpu.placements.contains(Placement::kWholeGrid));
+  EXPECT_TRUE(gpu.placements.contains(Placement::kBlockInGlobal));
+  EXPECT_GT(gpu.resumed_launches, 0);
+}
+
+// Bytes in, through the poster's first two steps, and out again as bytes and as counts.
+TEST(Passes, AgreeWithPlainLoopsOnEveryBackend) {
+  constexpr int kVars = 300;
+  constexpr int kClauses = 40;
+  const Cnf cnf = random_sat(2, kVars, kClauses, 3);
+  const Ragged lists = from_dimacs_clauses(cnf, kVars, "clauses");
+  const ClauseView clauses = Uploader()(lists);
+  for (const Batch batch : {Batch{1, 4500}, Batch{5, 37}, Batch{70, 2}}) {
+    const int64_t count = batch.rows * batch.samples;
+    std::vector<uint8_t> x(count * kVars);
+    std::ranges::generate(x, [random = std::mt19937(1)]() mutable { return random() % 2; });
+    const std::vector<double> g = normal_logits(batch.rows * kVars, 1, 2);
+
+    std::vector<uint8_t> expected_mask(x.size());
+    std::vector<int64_t> expected_ones(batch.rows * kVars);
+    std::vector<double> expected_sums(batch.rows * kVars);
+    for (int64_t i = 0; i < count; ++i) {
+      const uint8_t* values = &x[i * kVars];
+      const int64_t row_start = i % batch.rows * kVars;
+      for (const auto& clause : cnf) {
+        if (std::ranges::none_of(
+                clause, [&](int64_t l) { return (values[std::abs(l) - 1] == 1) == (l > 0); })) {
+          std::ranges::for_each(clause,
+                                [&](int64_t l) { expected_mask[i * kVars + std::abs(l) - 1] = 1; });
+        }
+      }
+      const double dot = std::inner_product(values, values + kVars, &g[row_start], 0.0);
+      for (int v = 0; v < kVars; ++v) {
+        expected_ones[row_start + v] += values[v];
+        expected_sums[row_start + v] += values[v] * dot;
+      }
+    }
+
+    on_every_backend([&](Backend& backend) {
+      std::vector<uint8_t> mask(x.size(), 0xFF);
+      std::vector<int64_t> ones(expected_ones.size());
+      std::vector<double> sums(expected_sums.size());
+      Chunking(backend.capacity(), batch, kVars).for_each([&](const Chunk& chunk) {
+        std::vector<Lanes> memory(chunk.slots() * (2 * kVars + kClauses));
+        std::vector<double> dots(chunk.slots() * kLanes);
+        const Bits packed{chunk, kVars, memory.data()};
+        const Bits marked{chunk, kVars, packed[chunk.slots()]};
+        const Bits violated{chunk, kClauses, marked[chunk.slots()]};
+        backend.run(Pack{x.data(), kVars, packed});
+        backend.run(CheckClauses{clauses, packed, violated});
+        backend.run(MaskVariables{clauses, violated, marked});
+        backend.run(Unpack{marked, kVars, mask.data()});
+        backend.run(CountBits{packed, kVars, ones.data(), kVars});
+        backend.run(AddDotProducts{packed, kVars, g.data(), kVars, dots.data()});
+        backend.run(AddWeightedBits{packed, kVars, dots.data(), sums.data(), kVars});
+      });
+      EXPECT_EQ(mask, expected_mask);
+      EXPECT_EQ(ones, expected_ones);
+      EXPECT_TRUE(std::ranges::equal(sums, expected_sums,
+                                     [](double a, double b) { return std::abs(a - b) < 1e-7; }));
+    });
+  }
+}
+
+TEST(WorkingMemory, DoesNotGrowWithTheBatch) {
+  const auto peak_bytes = [](int rows, int64_t samples) {
+    size_t live = 0;
+    size_t peak = 0;
+    const Allocator counting = [&](size_t bytes) {
+      peak = std::max(peak, live += bytes);
+      const Memory memory = allocate_on_heap(bytes);
+      return Memory(memory.get(), [memory, bytes, &live](void* /*pointer*/) { live -= bytes; });
+    };
+    const Harness harness(200, random_sat(5, 200, 150, 1), std::vector<double>(size_t{200} * rows));
+    CpuBackend backend(counting, {}, *supported_instruction_sets().front());
+    sample(backend, harness.problem(samples), {}, [](const Bits&) {});
+    return static_cast<double>(peak);
+  };
+  EXPECT_LT(peak_bytes(1, 1'000'000), 1.01 * peak_bytes(1, 50'000));
+  EXPECT_LT(peak_bytes(60'000, 1), 1.5 * peak_bytes(6000, 1));
+  EXPECT_LT(peak_bytes(1, 1'000'000), 4 << 20);
+}
+
+}  // namespace
+}  // namespace cmrf::testing
