@@ -1,0 +1,63 @@
+"""cmrf against plain PyTorch on the poster's workload, and the cost of per-row logits.
+
+Goals at a batch of 16,384: nelson 50 times and the exact default 15 times as fast as the baseline,
+and 4,096 rows of one sample at most twice the cost of 4,096 samples of one row, pilots aside.
+"""
+
+import argparse
+from functools import partial
+
+import torch
+
+import cmrf
+from common import describe_machine, median_seconds, random_sat
+from plain_nelson import PlainNelson
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--seed", type=int, default=1, help="of the formula and the logits")
+    parser.add_argument("--batches", type=int, nargs="+", default=[200, 16_384])
+    parser.add_argument("--rounds", type=int, default=9)
+    args = parser.parse_args()
+
+    torch.manual_seed(args.seed)
+    clauses = random_sat(5, 1000, 1000, args.seed)
+    rules = cmrf.Constraints(1000, clauses)
+    plain = PlainNelson(clauses, args.device)
+    rows = torch.randn(4096, 1000).to(args.device)
+    logits = rows[0]
+    assert rules.satisfied(plain.sample(logits, 500)).all()
+    print(describe_machine(args.device))
+
+    for batch in args.batches:
+        contenders = {"plain PyTorch": partial(plain.sample, logits, batch)} | {
+            method: partial(cmrf.sample, rules, logits, batch, method)
+            for method in ("nelson", "gibbs", "auto")
+        }
+        times = median_seconds(contenders, args.rounds)
+        print(f"\nbatch {batch:<14,} {'ms':>9} {'samples/s':>12} {'speed-up':>9}")
+        for name, time in times.items():
+            print(
+                f"{name:<20} {time * 1e3:9.2f} {batch / time:12,.0f} {times['plain PyTorch'] / time:8.1f}x"
+            )
+
+    # The pilot of many rows has a lane for each, whatever the samples. A second sample costs no more pilot.
+    times = median_seconds(
+        {
+            "shared": partial(cmrf.sample, rules, logits, 4096, "cftp"),
+            "rows": partial(cmrf.sample, rules, rows, 1, "cftp"),
+            "rows twice": partial(cmrf.sample, rules, rows, 2, "cftp"),
+        },
+        args.rounds,
+    )
+    print(f"\ncftp, 4,096 samples of one row {times['shared'] * 1e3:7.2f} ms")
+    print(
+        f"cftp, 4,096 rows of one sample {times['rows'] * 1e3:7.2f} ms, {times['rows'] / times['shared']:.2f} times that, pilots included"
+    )
+    print(f"cftp, 4,096 rows of two samples {times['rows twice'] * 1e3:7.2f} ms")
+
+
+if __name__ == "__main__":
+    main()
