@@ -41,6 +41,11 @@ template <>
 struct WordOps<Lanes> {
   static CMRF_INLINE bool any(Lanes word) { return word != 0; }
   static CMRF_INLINE Lanes nonzero_elements(Lanes word) { return word != 0 ? kAllLanes : 0; }
+  static CMRF_INLINE uint32_t nonzero_bits(Lanes word) { return word != 0 ? 1 : 0; }
+  static CMRF_INLINE Lanes only(int /*element*/, Lanes value) { return value; }
+  static CMRF_INLINE Lanes select(Lanes mask, Lanes set, Lanes clear) {
+    return (mask & set) | (~mask & clear);
+  }
   static CMRF_INLINE Lanes get(Lanes word, int /*element*/) { return word; }
   static CMRF_INLINE void set(Lanes& word, int /*element*/, Lanes value) { word = value; }
 
@@ -65,7 +70,13 @@ CMRF_INLINE Word splat(Lanes lanes) {
 
 template <class Word>
 CMRF_INLINE Word select(Word mask, Word where_set, Word elsewhere) {
-  return (mask & where_set) | (~mask & elsewhere);
+  return WordOps<Word>::select(mask, where_set, elsewhere);
+}
+
+// Within each element.
+template <unsigned kBits, class Word>
+CMRF_INLINE Word rotate(Word word) {
+  return (word << kBits) | (word >> (kLanes - kBits));
 }
 
 // The Word whose element e is element_at(e).

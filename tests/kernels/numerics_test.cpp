@@ -7,7 +7,7 @@ namespace cmrf::testing {
 namespace {
 
 std::array<Lanes, 4> block(Key key, Lanes c0, Lanes c1, Lanes c2, Lanes c3) {
-  return std::to_array(philox<Lanes>(key, c0, c1, c2, c3).word);
+  return std::to_array(philox<1, Lanes>(key, c0, c1, c2, c3).word);
 }
 
 // The known answers published with Random123.
@@ -43,7 +43,7 @@ TEST(LogSpace, AddsMassesToDoublePrecision) {
   EXPECT_EQ(choose(-kInfinity, -kInfinity).log_total, -kInfinity);
 }
 
-// The last two probabilities are below 2^-16, so only the path past the table of digits can give
+// The last two probabilities are below 2^-14, so only the path past the table of digits can give
 // them.
 TEST(Coins, HaveTheirProbabilityFarIntoTheTails) {
   constexpr int64_t kSamples = 40'000'000;
