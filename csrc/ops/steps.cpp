@@ -36,7 +36,7 @@ Tensor violations_backward_kernel(TensorList plan, const Tensor& x, const Tensor
   const Tensor variable = literals.bitwise_right_shift(1);
   const Tensor b = literals.bitwise_and(1).to(x.scalar_type());
   const Tensor w = 1 - 2 * b;
-  const Tensor clause = at::repeat_interleave(on_device(clauses.begin).diff(), literals.numel());
+  const Tensor clause = at::repeat_interleave(on_device(clauses.begin).diff());
 
   const Tensor z = x.index_select(-1, variable) * w + b;
   const Tensor attains = z + violations(plan, x).index_select(-1, clause);

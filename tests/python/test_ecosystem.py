@@ -1,0 +1,191 @@
+import copy
+import io
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from torch import nn
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+import cmrf
+from oracle import PATH_OF_FOUR, POSTER, Law, solutions
+
+PATH = cmrf.Constraints(4, PATH_OF_FOUR)
+DATA = Path(__file__).parents[1] / "data"
+
+
+class TwoDraws(nn.Module):
+    """Two equal calls with constant inputs: what optimizers like to merge and to fold."""
+
+    def __init__(self):
+        super().__init__()
+        self.layer = cmrf.ConstrainedSampler(PATH, 64)
+        self.logits = nn.Parameter(torch.zeros(4))
+
+    def forward(self):
+        return self.layer(self.logits), self.layer(self.logits)
+
+
+def through_file(save, load, value):
+    file = io.BytesIO()
+    save(value, file)
+    file.seek(0)
+    return load(file)
+
+
+CONVERSIONS = {
+    "script": lambda m: through_file(torch.jit.save, torch.jit.load, torch.jit.script(m)),
+    "freeze": lambda m: torch.jit.freeze(torch.jit.script(m.eval())),
+    "trace": lambda m: torch.jit.trace(m, (), check_trace=False),
+    "export": lambda m: through_file(
+        torch.export.save, torch.export.load, torch.export.export(m, ())
+    ).module(),
+    "decomposed export": lambda m: torch.export.export(m, ()).run_decompositions().module(),
+    "compile": lambda m: torch.compile(m, fullgraph=True),
+}
+
+
+@pytest.mark.parametrize("name", CONVERSIONS)
+def test_every_call_draws_fresh_samples(name, device):
+    module = CONVERSIONS[name](TwoDraws().to(device))
+    draws = torch.stack([x for _ in range(5) for x in module()]).detach()
+    assert len(draws.unique(dim=0)) == 10
+    assert PATH.satisfied(draws).all()
+    torch.manual_seed(1)
+    first = module()[0]
+    torch.manual_seed(1)
+    assert torch.equal(module()[0], first)
+
+
+def test_compiled_functions_have_the_eager_gradients(device):
+    def loss(logits, data):
+        value = (
+            cmrf.contrastive_loss(PATH, logits, data, 10) + cmrf.log_prob(PATH, logits, data).sum()
+        )
+        return (
+            value
+            + cmrf.marginals(PATH, logits).square().sum()
+            + cmrf.float_sample(PATH, logits, 2)[..., 0].sum()
+        )
+
+    compiled = torch.compile(loss, fullgraph=True, dynamic=True, backend="aot_eager")
+    for rows in (3, 5):
+        logits = torch.randn(rows, 4, device=device, requires_grad=True)
+        data = cmrf.sample(PATH, logits, 1)[0]
+        torch.testing.assert_close(
+            *(torch.autograd.grad(f(logits, data), logits) for f in (compiled, loss))
+        )
+
+
+def test_tracing_accepts_constraints_on_the_cpu_beside_cuda_logits():
+    with FakeTensorMode() as mode:
+        rules = cmrf.Constraints.from_plan([mode.from_tensor(part) for part in PATH.plan])
+        x = cmrf.sample(rules, torch.empty(2, 4, device="cuda"), 3)
+    assert (x.shape, x.device.type) == ((3, 2, 4), "cuda")
+
+
+def test_opcheck():
+    ops, plan, key = torch.ops.cmrf, PATH.plan, torch.tensor(1)
+    logits = torch.randn(2, 4, requires_grad=True)
+    x = torch.tensor([[1.0, 0, 0, 1], [0, 1, 0, 0]])
+    keyed = (plan, logits, torch.full((2, 4), -1, dtype=torch.int8), key, 3, "cftp", None)
+    for operator, arguments in [
+        (ops.sample_keyed, (*keyed, 0)),
+        (ops.float_sample_keyed, (*keyed, 2)),
+        (ops.marginals_keyed, keyed),
+        (ops.log_partition_keyed, keyed),
+        (ops.covariance_keyed, (plan, logits.detach(), *keyed[2:], x)),
+        (ops.coins_keyed, (logits, key, 3)),
+        (ops.violations, (plan, x.clone().requires_grad_())),
+        (ops.violations_backward, (plan, x, torch.ones(2, 3))),
+        (ops.variable_mask, (plan, torch.ones(2, 3))),
+        (ops.satisfied, (plan, x)),
+        (ops.features, (plan, x)),
+        (ops.data_mean, (plan, logits, None, x)),
+        (ops.file_log_weights, (plan,)),
+        (ops.sample, (plan, logits, 3, "auto", 1)),
+        (ops.contrastive_loss, (plan, logits, x, 3, "auto", 1)),
+    ]:
+        assert set(torch.library.opcheck(operator.default, arguments).values()) == {"SUCCESS"}
+
+
+def trained_model():
+    model = cmrf.ConstrainedMRF(cmrf.Constraints(3, POSTER), torch.tensor([[0], [2]]), [[2, 3]])
+    with torch.no_grad():
+        model.logits.copy_(torch.tensor([0.5, -1, 0.25]))
+        model.couplings.fill_(1.5)
+        model.penalties.fill_(0.75)
+    return model
+
+
+def assert_is_the_trained_model(model):
+    # The solutions 010, 011, 101 and 111.
+    expected = torch.tensor([-1, -0.75, 2.25, 1.25]).log_softmax(0)
+    torch.testing.assert_close(
+        model.log_prob(solutions(3, POSTER).to(model.logits.device)).float().cpu(), expected
+    )
+
+
+def test_a_model_survives_every_way_of_copying(device):
+    model = trained_model()
+    other_rules = cmrf.Constraints(3, [[1, 2], [2, 3]])
+    loaded = cmrf.ConstrainedMRF(other_rules, torch.tensor([[1], [2]]), [[1, 3]])
+    loaded.load_state_dict(through_file(torch.save, torch.load, model.state_dict()))
+    assert other_rules.clauses == [[1, 2], [2, 3]]
+    scripted = through_file(torch.jit.save, torch.jit.load, torch.jit.script(model))
+    for copied in (
+        loaded,
+        scripted,
+        pickle.loads(pickle.dumps(model)),
+        copy.deepcopy(model).half(),
+    ):
+        assert_is_the_trained_model(copied.to(device))
+    assert through_file(torch.save, torch.load, PATH).clauses == PATH_OF_FOUR
+
+
+def test_files_stored_by_format_version_1_still_open():
+    assert_is_the_trained_model(torch.jit.load(DATA / "version_1_torchscript.pt"))
+    model = cmrf.ConstrainedMRF(cmrf.Constraints(3, POSTER), torch.tensor([[0], [2]]), [[2, 3]])
+    model.load_state_dict(torch.load(DATA / "version_1_state_dict.pt"))
+    assert_is_the_trained_model(model)
+
+
+def test_an_archive_needs_only_the_library(tmp_path):
+    torch.jit.script(TwoDraws().eval()).save(tmp_path / "module.pt")
+    script = f"""
+import sys, torch
+torch.ops.load_library({cmrf.LIBRARY_PATH!r})
+module = torch.jit.load({str(tmp_path / "module.pt")!r})
+draws = [x for m in (module, torch.jit.freeze(module)) for _ in range(4) for x in m()]
+print("cmrf" in sys.modules, len(torch.stack(draws).unique(dim=0)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"False 16\n"
+
+
+def test_autocast_and_inference_mode(device):
+    network = nn.Linear(3, 4).to(device)
+    with torch.autocast(device, torch.bfloat16):
+        logits = network(torch.randn(3, device=device))
+        x = cmrf.ConstrainedSampler(PATH, 5)(logits)
+        log_z, _ = cmrf.log_partition(PATH, logits)
+        loss = cmrf.contrastive_loss(PATH, logits, x.detach(), 10)
+    assert (x.dtype, log_z.dtype, loss.dtype) == (torch.bfloat16, torch.float32, torch.float32)
+    torch.testing.assert_close(
+        log_z.cpu(), Law(solutions(4, PATH_OF_FOUR), logits.cpu()).log_z.float()
+    )
+    (x.sum() + log_z + loss).backward()
+    assert network.bias.grad.abs().min() > 0
+    with torch.inference_mode():
+        assert_is_the_trained_model(trained_model())
+
+
+def test_another_torch_is_a_clear_error_at_import():
+    script = "import torch; torch.__version__ = '2.99.0+cpu'; import cmrf"
+    result = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    )
+    assert "ImportError: cmrf was built for torch" in result.stderr
+    assert "this is torch 2.99.0" in result.stderr

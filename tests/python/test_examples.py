@@ -1,0 +1,26 @@
+"""Each example checks its own result, and exits with an error if that is wrong."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TWO_PROCESSES = [
+    "-m",
+    "torch.distributed.run",
+    "--standalone",
+    "--local-addr=127.0.0.1",
+    "--nproc-per-node=2",
+]
+
+
+@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+def test_example(script, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    launcher = TWO_PROCESSES if script.stem == "distributed" else []
+    assert (
+        subprocess.run([sys.executable, *launcher, script], timeout=300, check=False).returncode
+        == 0
+    )
