@@ -28,7 +28,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def median_seconds(contenders: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Contenders take turns, so that a noisy moment hits all. Each turn starts with a warm-up call."""
+    """Contenders take turns, so that noise hits all. Each turn starts with a warm-up call."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, work in contenders.items():
@@ -40,4 +40,5 @@ def median_seconds(contenders: Mapping[str, Callable[[], object]], rounds: int) 
 def describe_machine(device: str) -> str:
     if device != "cpu":
         return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
-    return f"{torch.get_num_threads()} threads, {cmrf.cpu_instruction_set()}, torch {torch.__version__}"
+    threads = torch.get_num_threads()
+    return f"{threads} threads, {cmrf.cpu_instruction_set()}, torch {torch.__version__}"

@@ -1,4 +1,4 @@
-"""NELSON in plain tensor operations, as fast as we could make it. It is the benchmarks' baseline."""
+"""NELSON in plain tensor operations, as fast as we could make it. The benchmarks' baseline."""
 
 import torch
 from torch import Tensor

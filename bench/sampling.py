@@ -2,6 +2,7 @@
 
 Goals at a batch of 16,384: nelson 50 times and the exact default 15 times as fast as the baseline,
 and 4,096 rows of one sample at most twice the cost of 4,096 samples of one row, pilots aside.
+The times here include the pilots.
 """
 
 import argparse
@@ -39,24 +40,20 @@ def main() -> None:
         times = median_seconds(contenders, args.rounds)
         print(f"\nbatch {batch:<14,} {'ms':>9} {'samples/s':>12} {'speed-up':>9}")
         for name, time in times.items():
-            print(
-                f"{name:<20} {time * 1e3:9.2f} {batch / time:12,.0f} {times['plain PyTorch'] / time:8.1f}x"
-            )
+            speed_up = times["plain PyTorch"] / time
+            print(f"{name:<20} {time * 1e3:9.2f} {batch / time:12,.0f} {speed_up:8.1f}x")
 
-    # The pilot of many rows has a lane for each, whatever the samples. A second sample costs no more pilot.
-    times = median_seconds(
+    shared, per_row = median_seconds(
         {
             "shared": partial(cmrf.sample, rules, logits, 4096, "cftp"),
-            "rows": partial(cmrf.sample, rules, rows, 1, "cftp"),
-            "rows twice": partial(cmrf.sample, rules, rows, 2, "cftp"),
+            "per row": partial(cmrf.sample, rules, rows, 1, "cftp"),
         },
         args.rounds,
-    )
-    print(f"\ncftp, 4,096 samples of one row {times['shared'] * 1e3:7.2f} ms")
+    ).values()
+    print(f"\ncftp, 4,096 samples of one row {shared * 1e3:7.2f} ms")
     print(
-        f"cftp, 4,096 rows of one sample {times['rows'] * 1e3:7.2f} ms, {times['rows'] / times['shared']:.2f} times that, pilots included"
+        f"cftp, 4,096 rows of one sample {per_row * 1e3:7.2f} ms, {per_row / shared:.2f} times that"
     )
-    print(f"cftp, 4,096 rows of two samples {times['rows twice'] * 1e3:7.2f} ms")
 
 
 if __name__ == "__main__":

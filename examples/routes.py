@@ -29,9 +29,7 @@ for _ in range(200):
 
 nll, best_nll = -model.log_prob(held_out).mean(), -cmrf.log_prob(rules, taste, held_out).mean()
 learned_day = model.marginals().view(CITIES, CITIES).argmax(0)
-print(
-    f"held-out NLL: {uniform_nll:.2f} untrained, {nll:.2f} trained, {best_nll:.2f} for the true taste"
-)
+print(f"held-out NLL: {uniform_nll:.2f} untrained, {nll:.2f} trained, {best_nll:.2f} at best")
 print("likeliest day of each city:", learned_day.tolist())
 print("a new route:", model.sample(1).view(CITIES, CITIES).int().argmax(1).tolist())
 assert nll < best_nll + 0.05 and torch.equal(learned_day, favourite_day)

@@ -1,6 +1,5 @@
 """Loads the operators, after checking that they were built for this torch."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +17,14 @@ def _check_torch() -> None:
     if release != TORCH_VERSION or (TORCH_HAS_CUDA and torch.version.cuda is None):
         raise ImportError(
             f"cmrf was built for torch {TORCH_VERSION}{' with CUDA' if TORCH_HAS_CUDA else ''}, "
-            f"but this is torch {torch.__version__}. Build it again in this environment: pip install "
-            "--force-reinstall --no-deps --no-cache-dir followed by cmrf's source folder or git URL."
+            f"but this is torch {torch.__version__}. Build it again in this environment: "
+            "pip install --force-reinstall --no-deps --no-cache-dir SOURCE_FOLDER_OR_GIT_URL"
         )
 
 
 def _on_device_of_data(
     mode: FakeTensorMode,
-    operator: Callable[..., Any],
+    operator: torch._ops.OpOverload,
     types: tuple[type, ...],
     args: tuple[Any, ...],
     kwargs: dict[str, Any],

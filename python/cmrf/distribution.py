@@ -33,7 +33,7 @@ class ConstrainedBernoulli(Distribution):
 
     arg_constraints: ClassVar[dict[str, constraints.Constraint]] = {
         "logits": constraints.real_vector
-    }  # type: ignore[misc]
+    }
 
     def __init__(
         self,

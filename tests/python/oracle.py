@@ -46,7 +46,7 @@ class Law:
         self.covariance = centred.T @ (centred * self.p[:, None])
 
     def sigmas(self, x):
-        """Pearson's statistic in standard deviations; infinite if a sample is not in the support."""
+        """Pearson's statistic in standard deviations; infinite if a sample is impossible."""
         powers = 2 ** torch.arange(x.shape[-1])
         counts = torch.bincount((x.long() * powers).sum(-1).flatten(), minlength=2 ** x.shape[-1])
         observed = counts[(self.support * powers).sum(-1)]

@@ -1,4 +1,4 @@
-"""Each gradient against enumeration. Equal rows of logits give many independent estimates at once."""
+"""Each gradient against enumeration. Equal rows of logits give many independent estimates."""
 
 import math
 

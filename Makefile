@@ -1,0 +1,60 @@
+# Each target does its own set-up. LibTorch comes from TORCH_ROOT, or from the torch of PYTHON, or
+# else is installed into .venv.
+
+BUILD ?= build
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+TOOLS := $(abspath $(BUILD))/tools
+
+has_module = $(shell $(PYTHON) -c "import importlib.util as u; print(u.find_spec('$(1)') and 1 or '')")
+ifeq ($(TORCH_ROOT)$(call has_module,torch),)
+  environment := .venv/ready
+  python := $(abspath .venv)/bin/python
+else
+  python := $(shell $(PYTHON) -c "import sys; print(sys.executable)")
+endif
+
+export PATH := $(TOOLS)/bin:$(PATH)
+export PYTHONPATH := $(abspath $(BUILD))/python:$(TOOLS)$(if $(PYTHONPATH),:$(PYTHONPATH))
+
+# Installs package $(2) beside the build unless command $(1) succeeds.
+ensure = @$(1) >/dev/null 2>&1 || $(python) -m pip install --quiet --upgrade --target $(TOOLS) $(2)
+
+.PHONY: library demo test bench install configure
+
+library: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target cmrf
+
+demo: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target train
+	$(BUILD)/examples/train $(if $(FILE),"$(FILE)")
+
+test: TEST_FLAGS = -DCMRF_TESTS=ON
+test: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+ifeq ($(TORCH_ROOT),)
+	$(call ensure,$(python) -c "import pytest",pytest)
+	$(python) -m pytest
+else
+	@echo "Python tests skipped: TORCH_ROOT is set"
+endif
+
+bench: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+	$(BUILD)/bench/throughput
+	$(python) bench/sampling.py
+
+install: library
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
+
+configure: $(environment)
+	@# --fresh came with 3.24, the oldest CMake that will do.
+	$(call ensure,cmake --help | grep -e --fresh,cmake)
+	cmake -S . -B $(BUILD) -DPython_EXECUTABLE=$(python) $(if $(TORCH_ROOT),-DTORCH_ROOT="$(TORCH_ROOT)") \
+	  $(TEST_FLAGS) $(CMAKE_FLAGS)
+
+.venv/ready:
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install torch==2.11.0 numpy
+	touch $@
