@@ -55,7 +55,7 @@ Plan::Plan(const HardFormula& formula, Circuits circuits, const Poll& poll)
     }
     plan_parts(std::move(labels), poll);
   }
-  loose_.emplace(loose_columns_, Ragged());
+  loose_ = Part(loose_columns_, {});
 }
 
 // Components that compile quickly form one part. Each of the others finds its own method.
@@ -146,7 +146,7 @@ std::string Plan::describe(const Poll& poll) const {
 DevicePlan::DevicePlan(const Plan& plan, Uploader upload)
     : plan_(plan), upload_(std::move(upload)) {
   view_.forced = upload_(plan.forced_);
-  view_.loose = plan.loose_->view(upload_);
+  view_.loose = plan.loose_.view(upload_);
   for (const PartPlan& part : plan.parts_) {
     const Lazy<kernels::CircuitView>& uploaded = circuits_.emplace_back();
     const auto circuit = [this, &part, &uploaded](Effort effort,

@@ -45,7 +45,7 @@ class Plan {
   std::vector<int8_t> forced_;
   Ragged clauses_;  // after unit propagation
   std::vector<int32_t> loose_columns_;
-  std::optional<Part> loose_;
+  Part loose_{{}, {}};
   std::deque<PartPlan> parts_;
 };
 

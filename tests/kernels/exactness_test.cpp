@@ -17,7 +17,8 @@ double sigmas(Harness& harness, const Cnf& clauses, const Strategy& strategy) {
                            enumerate(clauses, harness.logits));
 }
 
-void expect_exact_and_nelson_biased(int num_vars, const Cnf& clauses, std::vector<double> logits) {
+void expect_exact_and_nelson_biased(int num_vars, const Cnf& clauses,
+                                    const std::vector<double>& logits) {
   Harness harness(num_vars, clauses, logits);
   for (const Method method : kExact) {
     EXPECT_LT(sigmas(harness, clauses, {method, 0, 1}), 5) << static_cast<int>(method);

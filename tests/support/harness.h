@@ -16,6 +16,7 @@ using namespace kernels;
 inline Threads plain_threads(int count) {
   return {count, [](int workers, const std::function<void(int)>& work) {
             std::vector<std::jthread> threads;
+            threads.reserve(workers);
             for (int worker = 0; worker < workers; ++worker) {
               threads.emplace_back(work, worker);
             }
