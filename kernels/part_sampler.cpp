@@ -154,7 +154,7 @@ void PartSampler::last_resort(const Words& words) {
 // The same times get the same coins, so the starting point affects the cost and not the result.
 void PartSampler::couple(const Words& words, const Rung& rung) {
   const Key key = fork_key(strategy_.key, Stream::kCftp);
-  for (int sweeps = rung.typical_steps + rung.typical_steps / 4 + 1;; sweeps *= 2) {
+  for (int sweeps = rung.typical_steps + rung.typical_steps / 6 + 1;; sweeps += sweeps / 2) {
     const Summary summary = run_tiles(backend_, describe(words, TileKernel::kCftp, key, sweeps),
                                       rung.passed_rows.get());
     statistics_.coupled += todo_lanes_ - summary.todo_lanes;

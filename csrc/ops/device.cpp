@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 #include <cmrf/build_info.h>
+#include <sys/mman.h>
 
 #include <cstdlib>
 
@@ -82,6 +83,13 @@ std::unique_ptr<kernels::Backend> ops::make_backend(c10::Device device) {
   auto backend = backend_without_poll(device);
   backend->poll = poll_interrupt;
   return backend;
+}
+
+void ops::prefer_huge_pages(void* memory, size_t bytes) {
+  constexpr size_t kHugePage = size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr) {
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);  // Only a hint: it may fail.
+  }
 }
 
 // A copy from pageable memory has finished when it returns, so every stream may read it.

@@ -11,6 +11,9 @@ namespace cmrf::ops {
 // On CUDA it uses the current stream, and `device` must be the current device.
 std::unique_ptr<kernels::Backend> make_backend(c10::Device device);
 
+// For a large CPU output that is about to be written. Its page faults can cost more than sampling.
+void prefer_huge_pages(void* memory, size_t bytes);
+
 Uploader make_uploader(c10::Device device);
 
 }  // namespace cmrf::ops

@@ -1,4 +1,5 @@
 #include "csrc/ops/call.h"
+#include "csrc/ops/device.h"
 
 namespace cmrf::ops {
 namespace {
@@ -29,6 +30,9 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
   checked_samples(first + samples, 0, "offset + num_samples");
 
   const Tensor x = empty_samples(plan, logits, samples);
+  if (x.is_cpu()) {
+    prefer_huge_pages(x.data_ptr(), x.nbytes());
+  }
   const Inputs inputs = call.inputs();
   const kernels::Statistics statistics = call.explaining_failure(method, [&] {
     return kernels::sample(
