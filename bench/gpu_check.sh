@@ -1,24 +1,28 @@
 #!/usr/bin/env bash
-# Checks what only a GPU can: builds, tests, compares CUDA with the CPU bit for bit, runs
-# compute-sanitizer, and benchmarks. It needs PyTorch, nvcc and CMake, and no network.
+# Checks what only a GPU can: builds, compares CUDA with the CPU bit for bit, runs compute-sanitizer
+# and the other tests, and benchmarks. It needs PyTorch, nvcc, CMake and GoogleTest, and no network.
 #
 #   bench/gpu_check.sh [GOOGLETEST_SOURCE_FOLDER]
 #
-# Every stage runs even if an earlier one fails, and the exit status is 0 only if all passed.
+# Stages run in order of importance, also after a failure, and all end within the deadline. The exit
+# status is 0 only if every stage passed.
 set -uo pipefail
 
 gtest=${1:+$(realpath "$1")}
 cd "$(dirname "$0")/.."
 python=$(command -v "${PYTHON:-python3}")
 build=build-gpu
-export PYTHONPATH=$PWD/$build/python
+deadline=470
+export PYTHONPATH=$PWD/$build/python CMRF_REQUIRE_GPU=1
 failed=()
 
+# stage NAME SECONDS COMMAND...
 stage() {
-  local name=$1 start=$SECONDS
-  shift
+  local name=$1 limit=$2 start=$SECONDS
+  shift 2
+  ((limit > deadline - start)) && limit=$((deadline - start))
   echo "== $name"
-  "$@" || failed+=("$name")
+  { ((limit > 0)) && timeout "$limit" "$@"; } || failed+=("$name")
   echo "== $name: $((SECONDS - start)) s"
 }
 
@@ -27,40 +31,44 @@ if ! architecture=$("$python" -c 'import torch; print("%d%d" % torch.cuda.get_de
   exit 77
 fi
 
-cmake -S . -B $build -DCMRF_TESTS=ON -DPython_EXECUTABLE="$python" \
-  -DCMAKE_CUDA_ARCHITECTURES="$architecture" -DCMRF_GTEST_SOURCE="$gtest" &&
-  cmake --build $build --parallel "$(nproc)" || exit 1
-# Without this, the CUDA tests would be skipped and look passed.
-"$python" -c 'import cmrf; assert cmrf.has_cuda_kernels(), "the build has no CUDA kernels"' || exit 1
+if ! cmake -S . -B $build -DCMRF_TESTS=ON -DPython_EXECUTABLE="$python" -DFETCHCONTENT_FULLY_DISCONNECTED=ON \
+  -DCMAKE_CUDA_ARCHITECTURES="$architecture" -DCMRF_GTEST_SOURCE="$gtest"; then
+  echo "If GoogleTest is not installed, give its source folder as the argument." >&2
+  exit 1
+fi
+cmake --build $build --parallel "$(nproc)" || exit 1
 echo "== build: $SECONDS s"
 
-stage "host tests" ctest --test-dir $build --parallel "$(nproc)" --output-on-failure \
-  --exclude-regex '^(Cuda\.|installed_package|demo)'
-stage "CUDA against the CPU" timeout 90 $build/tests/api_tests --gtest_filter='Cuda.*'
-stage "demo" timeout 30 $build/examples/train
-if "$python" -c 'import pytest' 2>/dev/null; then
-  stage "Python on CUDA" timeout 90 "$python" -m pytest -q -k cuda
-fi
+stage "CUDA against the CPU" 90 $build/tests/api_tests --gtest_filter='Cuda.*'
+stage "C++ throughput" 40 $build/bench/throughput
+stage "demo" 30 $build/examples/train
 
 # Torch's caching allocator would hide reads past the end of a block.
 sanitize() {
-  PYTORCH_NO_CUDA_MEMORY_CACHING=1 timeout 120 compute-sanitizer --tool "$1" --error-exitcode 1 \
-    --kernel-name kns=cmrf $build/tests/api_tests --gtest_filter="$2" >"$build/$1.log" 2>&1
+  PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$2" --error-exitcode 1 \
+    --kernel-name kns=cmrf "$1/tests/api_tests" --gtest_filter="$3" 2>&1 | tail -n 30
 }
 sanitize_all() {
   local status=0 jobs=() job
-  sanitize memcheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
-  sanitize synccheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
-  sanitize racecheck 'Cuda.EveryMethod*' & jobs+=($!)
+  set -o pipefail
+  sanitize "$1" memcheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
+  sanitize "$1" synccheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
+  sanitize "$1" racecheck 'Cuda.EveryMethod*' & jobs+=($!)
   for job in "${jobs[@]}"; do wait "$job" || status=1; done
-  tail -n 8 $build/{memcheck,synccheck,racecheck}.log
   return $status
 }
-stage "compute-sanitizer" sanitize_all
+export -f sanitize sanitize_all
+stage "compute-sanitizer" 200 bash -c "sanitize_all $build"
 
-stage "C++ throughput" timeout 40 $build/bench/throughput
-stage "against plain PyTorch" timeout 40 "$python" bench/sampling.py --device cuda \
-  --batches 200 16384 524288 --rounds 3
+stage "host tests" 60 ctest --test-dir $build --parallel "$(nproc)" --output-on-failure \
+  --exclude-regex '^(Cuda\.|installed_package|demo)'
+if "$python" -c 'import cmrf, pytest'; then
+  stage "against plain PyTorch" 40 "$python" bench/sampling.py --device cuda \
+    --batches 200 16384 524288 --rounds 3
+  stage "Python on CUDA" 90 "$python" -m pytest -q -k cuda
+else
+  echo "== Python stages skipped: they need pytest and Python's headers"
+fi
 
 echo "== total: $SECONDS s; failed: ${failed[*]:-none}"
 [ ${#failed[@]} -eq 0 ]

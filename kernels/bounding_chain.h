@@ -40,13 +40,12 @@ class BoundingChain {
     const bool is_pilot = launch_.kernel == TileKernel::kCftpPilot;
     load();
     for (int step = launch_.begin_step; step < launch_.end_step && any(tile_.running()); ++step) {
-      const int before_zero = launch_.total_steps - 1 - step;
       const Word running = tile_.running();
       state_.sweep([&](int v, Asked for_true, Asked for_false) CMRF_LAMBDA {
-        const Word coin = coins_.draw(v, before_zero, running);
+        const Word coin = coins_.draw(v, step, running);
         return gibbs_update(state_.truth(positive(v)), for_true, for_false, coin);
       });
-      if (is_pilot || before_zero == 0) {
+      if (is_pilot || step + 1 == launch_.total_steps) {
         finish(~state_.lanes_with_unknowns(), step + 1);
       }
     }
@@ -98,9 +97,9 @@ class BoundingChain {
         launch_.kernel == TileKernel::kPropagate || launch_.end_step < launch_.total_steps;
     team_.each(0, launch_.part.num_vars, [&](int v) CMRF_LAMBDA {
       const Truth<Word> value = state_.truth(positive(v));
-      tile_.store(team_, launch_.words.values, v, value.is_true);
+      tile_.store(launch_.words.values, v, value.is_true);
       if (needs_both_planes) {
-        tile_.store(team_, launch_.words.carry, v, value.is_false);
+        tile_.store(launch_.words.carry, v, value.is_false);
       }
     });
   }

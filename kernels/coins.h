@@ -5,7 +5,7 @@
 // serves one digit for all lanes. Random bits are most of a sampler's work, so a word of coins gets
 // eight, and its few lanes that need more borrow bits that other lanes did not read.
 //
-// The bits are addressed by (key, word, group, column, step, block). A coin is therefore the same
+// The bits are addressed by (key, word, group, column, time, block). A coin is therefore the same
 // whichever lanes are wanted and however wide a Word is, and can be drawn again.
 #pragma once
 
@@ -45,8 +45,15 @@ class Coins {
 
   // Variable v's coins at `step`, valid in the lanes `wanted`. A pinned lane gets its pin.
   CMRF_INLINE Word draw(int v, int step, Word wanted) const {
+    if constexpr (std::is_same_v<Word, Lanes>) {
+      if (launch_.drawn != nullptr) {
+        const int steps = launch_.end_step - launch_.begin_step;
+        return launch_
+            .drawn[(tile_.first() * steps + step - launch_.begin_step) * launch_.num_coins() + v];
+      }
+    }
     const Stored* digits = odds_.digits + int64_t{entry(v)} * kTableDigits;
-    const uint32_t counter = static_cast<uint32_t>(step) << kBlockBits;
+    const uint32_t counter = static_cast<uint32_t>(launch_.time_of(step)) << kBlockBits;
     const auto [own] = philox<2>(key_, word_, column(v), group_, counter);
 
     // Only one lane in 64 reads its last two bits. If it is alone in that among the four lanes at

@@ -122,11 +122,13 @@ void PartSampler::climb_ladder(const Words& words) {
   }
 }
 
-// Many rows get one lane each at first. A lucky lane can commit `cftp` to a long run only if the
-// allowance is long, and there every row has at least kPilotWords lanes.
+// A row has at least kPilotWords lanes, since one lucky lane could commit `cftp` to a very long
+// run. On the first rungs many rows get one lane each, and `cftp` then takes a group only if all
+// pass.
 void PartSampler::run_pilot(Rung& rung, uint32_t index) const {
   const Chunk& groups = odds_.groups();
-  const bool is_thin = groups.batch.rows > kLanes && rung.steps <= kFirstCftpSweeps;
+  const bool is_thin =
+      groups.batch.rows > kLanes && rung.steps <= kFirstCftpSweeps && index + 1 < ladder_.size();
   const Chunk chunk = groups.with_fresh_words(is_thin ? 1 : kPilotWords);
   const WordsBuffer buffer(backend_, chunk.slots(), problem_.potentials.columns);
   const Words pilot = buffer.view(chunk);
@@ -138,7 +140,8 @@ void PartSampler::run_pilot(Rung& rung, uint32_t index) const {
       backend_,
       describe(pilot, kernel, fork_key(strategy_.key, Stream::kPilot, index), rung.steps));
   rung.passed_rows = backend_.allocate<Lanes>(chunk.groups);
-  backend_.run(FindPassedRows{pilot, rung.passed_rows.get()});
+  backend_.run(
+      FindPassedRows{pilot, rung.passed_rows.get(), is_thin && rung.method == Method::kCftp});
   rung.typical_steps = static_cast<int>(summary.steps_sum / std::max(summary.steps_count, 1));
 }
 

@@ -51,6 +51,10 @@ struct Strategy {
   Method method = Method::kAuto;
   int budget = 0;  // in rounds or sweeps; 0 picks one from the formula's size
   Key key = 0;
+
+  Strategy on(Stream stream, uint32_t index = 0) const {
+    return {method, budget, fork_key(key, stream, index)};
+  }
 };
 
 // The first three count samples of a part, by the method that finished them.

@@ -59,9 +59,9 @@ class Resampling {
   CMRF_INLINE void store() {
     const bool will_resume = any(tile_.running());
     team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
-      tile_.store(team_, launch_.words.values, v, x_[v]);
+      tile_.store(launch_.words.values, v, x_[v]);
       if (will_resume) {
-        tile_.store(team_, launch_.words.carry, v, mask_[v]);
+        tile_.store(launch_.words.carry, v, mask_[v]);
       }
     });
   }

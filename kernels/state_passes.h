@@ -42,6 +42,7 @@ struct StartWords {
 struct FindPassedRows {
   Words pilot;
   Lanes* rows;
+  bool all_or_none;  // of a group's rows
   static constexpr int columns = 1;
 
   CMRF_INLINE int items() const { return pilot.chunk.groups; }
@@ -52,7 +53,7 @@ struct FindPassedRows {
     for (int w = 0; w < pilot.chunk.words; ++w) {
       unfinished |= pilot.states[group * pilot.chunk.words + w].todo;
     }
-    rows[group] = ~pilot.chunk.whole_rows(unfinished);
+    rows[group] = all_or_none && unfinished != 0 ? 0 : ~pilot.chunk.whole_rows(unfinished);
   }
 };
 

@@ -6,8 +6,6 @@
 //   any_of(begin, end, f)     a phase that returns the OR of f's Words to the whole team
 //   size()                    its members; in a phase of this length each takes one index
 //   merge(target, word)       target |= word, from inside a phase
-//   blend(target, lanes, new) writes some lanes of a word whose other lanes another team may own
-//   raise(target, value)      target = max(target, value), likewise
 #pragma once
 
 #include "kernels/circuit/circuit_view.h"
@@ -50,10 +48,21 @@ struct TileLaunch {
   int num_active = 0;
   const int32_t* active = nullptr;  // the slots with running lanes, or null for all slots
 
+  // Coins that the back end drew ahead: [active word, step of this launch, coin]; or null.
+  const Lanes* drawn = nullptr;
+
   CMRF_INLINE int slot(int index) const { return active != nullptr ? active[index] : index; }
 
   CMRF_INLINE bool resamples() const {
     return kernel == TileKernel::kNelson || kernel == TileKernel::kPrs;
+  }
+
+  // The time by which a step's coins are addressed. Chains count back from their end.
+  CMRF_INLINE int time_of(int step) const { return runs_chain() ? total_steps - 1 - step : step; }
+
+  CMRF_INLINE bool runs_chain() const {
+    return kernel == TileKernel::kCftp || kernel == TileKernel::kCftpPilot ||
+           kernel == TileKernel::kGibbs;
   }
 
   // Coin i has the odds of column coin_columns()[i], or of column i if that is null.
@@ -81,17 +90,18 @@ class Tile {
   using Ops = WordOps<Word>;
 
  public:
-  // Takes `share` of the lanes of the active words from `first` on. Past the last word, elements
+  // Takes the active words from `first` on. Past the last word, elements
   // repeat it with no lane running.
-  CMRF_INLINE Tile(const TileLaunch& launch, int first, Lanes share)
-      : launch_(launch), size_(smaller(launch.num_active - first, kElements<Word>)) {
+  CMRF_INLINE Tile(const TileLaunch& launch, int first)
+      : launch_(launch), first_(first), size_(smaller(launch.num_active - first, kElements<Word>)) {
     for (int e = 0; e < kElements<Word>; ++e) {
       slots_[e] = launch.slot(first + smaller(e, size_ - 1));
-      Ops::set(owned_, e, e < size_ ? launch.words.states[slots_[e]].running & share : 0);
+      Ops::set(owned_, e, e < size_ ? launch.words.states[slots_[e]].running : 0);
     }
     running_ = owned_;
   }
 
+  CMRF_INLINE int first() const { return first_; }
   CMRF_INLINE int slot(int element) const { return slots_[element]; }
   CMRF_INLINE int group(int element) const { return launch_.words.chunk.group_of(slots_[element]); }
   CMRF_INLINE bool has_one_group() const { return group(0) == group(kElements<Word> - 1); }
@@ -109,11 +119,12 @@ class Tile {
     return gather<Word>([&](int e) CMRF_LAMBDA { return plane[start(e) + column]; });
   }
 
-  template <class Team>
-  CMRF_INLINE void store(Team& team, Lanes* plane, int variable, Word word) const {
+  CMRF_INLINE void store(Lanes* plane, int variable, Word word) const {
     const int column = launch_.part.column[variable];
     for (int e = 0; e < size_; ++e) {
-      team.blend(plane[start(e) + column], Ops::get(owned_, e), Ops::get(word, e));
+      Lanes& target = plane[start(e) + column];
+      const Lanes owned = Ops::get(owned_, e);
+      target = owned == kAllLanes ? Ops::get(word, e) : select(owned, Ops::get(word, e), target);
     }
   }
 
@@ -121,10 +132,10 @@ class Tile {
   CMRF_INLINE void report(Team& team) const {
     team.each(0, size_, [&](int e) CMRF_LAMBDA {
       WordState& state = launch_.words.states[slots_[e]];
-      team.blend(state.todo, Ops::get(owned_, e), Ops::get(running_, e));
-      team.blend(state.running, Ops::get(owned_, e), Ops::get(running_, e));
-      team.blend(state.infeasible, Ops::get(infeasible_, e), kAllLanes);
-      team.raise(state.steps, Ops::get(steps_, e));
+      state.running = Ops::get(running_, e);
+      state.todo = select(Ops::get(owned_, e), state.running, state.todo);
+      state.infeasible |= Ops::get(infeasible_, e);
+      state.steps = larger(state.steps, Ops::get(steps_, e));
     });
   }
 
@@ -134,6 +145,7 @@ class Tile {
   }
 
   const TileLaunch& launch_;
+  int first_;
   int size_;
   int slots_[kElements<Word>]{};
   Word owned_{};

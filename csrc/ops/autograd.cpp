@@ -88,7 +88,6 @@ struct LogPartition : torch::autograd::Function<LogPartition> {
     return {value, error};
   }
 
-  // The stages used streams of their own, so the same key gives fresh samples here.
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const auto [arguments, logits] = Arguments::restore(context);
     const Tensor mean = arguments.call(marginals_keyed, logits.to(wide_type(logits)));

@@ -1,6 +1,7 @@
 #include "csrc/ops/device.h"
 
 #include <ATen/Parallel.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
 #include <cmrf/build_info.h>
 #include <sys/mman.h>
 
@@ -36,9 +37,10 @@ const kernels::InstructionSet& chosen_instruction_set() {
 }
 
 kernels::Allocator allocator_of(c10::Device device) {
-  return [allocator = c10::GetAllocator(device.type())](size_t bytes) {
-    const auto owner = std::make_shared<c10::DataPtr>(allocator->allocate(bytes));
-    return kernels::Memory(owner, owner->get());
+  return [options = at::TensorOptions(device).dtype(at::kByte)](size_t bytes) {
+    const auto owner =
+        std::make_shared<c10::Storage>(at::empty({static_cast<int64_t>(bytes)}, options).storage());
+    return kernels::Memory(owner, owner->mutable_data());
   };
 }
 
@@ -51,6 +53,29 @@ kernels::Threads torch_threads() {
             });
           }};
 }
+
+class DeviceCopies {
+ public:
+  explicit DeviceCopies(c10::Device device) : device_(device) {}
+
+  // The allocator knows only of the stream that made the copies, and others may still read them.
+  ~DeviceCopies() {
+    c10::impl::VirtualGuardImpl(device_.type()).synchronizeDevice(device_.index());
+  }
+
+  // A copy from pageable memory has finished when it returns, so every stream may read it.
+  const void* add(const void* data, size_t bytes) {
+    const Tensor copy =
+        at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(device_);
+    const std::scoped_lock lock(mutex_);
+    return tensors_.emplace_back(copy).const_data_ptr();
+  }
+
+ private:
+  c10::Device device_;
+  std::mutex mutex_;
+  std::vector<Tensor> tensors_;
+};
 
 std::unique_ptr<kernels::Backend> backend_without_poll(c10::Device device) {
   if (device.is_cpu()) {
@@ -92,21 +117,12 @@ void ops::prefer_huge_pages(void* memory, size_t bytes) {
   }
 }
 
-// A copy from pageable memory has finished when it returns, so every stream may read it.
 Uploader ops::make_uploader(c10::Device device) {
   if (device.is_cpu()) {
     return Uploader();
   }
-  struct Copies {
-    std::mutex mutex;
-    std::vector<Tensor> tensors;
-  };
-  return Uploader([device, copies = std::make_shared<Copies>()](const void* data, size_t bytes) {
-    const Tensor copy =
-        at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(device);
-    const std::scoped_lock lock(copies->mutex);
-    return copies->tensors.emplace_back(copy).const_data_ptr();
-  });
+  return Uploader([copies = std::make_shared<DeviceCopies>(device)](
+                      const void* data, size_t bytes) { return copies->add(data, bytes); });
 }
 
 }  // namespace cmrf

@@ -22,6 +22,23 @@ struct Entry {
   }
 };
 
+// From a device, in one copy.
+std::vector<Tensor> on_host(TensorList plan) {
+  [[maybe_unused]] const PlanShape checked(plan);
+  std::vector<Tensor> tensors;
+  std::vector<int64_t> lengths;
+  for (const Tensor& tensor : plan) {
+    if (tensor.scalar_type() != at::kInt || tensor.dim() != 1 ||
+        tensor.device() != plan[0].device()) {
+      reject("a plan must hold int32 vectors on one device, got ", tensor.scalar_type(),
+             " of shape ", tensor.sizes(), " on ", tensor.device());
+    }
+    tensors.push_back(tensor.contiguous());
+    lengths.push_back(tensor.numel());
+  }
+  return plan[0].is_cpu() ? tensors : at::cat(tensors).cpu().split_with_sizes(lengths);
+}
+
 // Entries are found by content, so tensors that were changed in place never meet a stale model.
 class Cache {
  public:
@@ -33,18 +50,11 @@ class Cache {
 
   template <class Use>
   auto with_entry(TensorList plan, Use use) {
-    [[maybe_unused]] const PlanShape checked(plan);
-    std::array<Tensor, kStoredArrays> on_host;
+    const std::vector<Tensor> tensors = on_host(plan);
     StoredFormulaView arrays;
-    for (int index = 0; index < kStoredArrays; ++index) {
-      if (plan[index].scalar_type() != at::kInt || plan[index].dim() != 1) {
-        reject("plan[", index, "] must be a vector of int32, got ", plan[index].scalar_type(),
-               " of shape ", plan[index].sizes());
-      }
-      on_host[index] = plan[index].cpu().contiguous();
-      arrays[index] = {on_host[index].const_data_ptr<int32_t>(),
-                       static_cast<size_t>(plan[index].numel())};
-    }
+    std::ranges::transform(tensors, arrays.begin(), [](const Tensor& tensor) {
+      return std::span(tensor.const_data_ptr<int32_t>(), static_cast<size_t>(tensor.numel()));
+    });
 
     const std::scoped_lock lock(mutex_);
     Entry& entry = find_or_add(arrays);
@@ -53,6 +63,7 @@ class Cache {
       entry.forget_dead_owners();
       entry.owners.push_back(owner);
     }
+    drop_unowned();
     return use(entry);
   }
 
@@ -71,27 +82,26 @@ class Cache {
     for (int index = 0; index < kStoredArrays; ++index) {
       entry.arrays[index].assign(arrays[index].begin(), arrays[index].end());
     }
-    drop_unowned();
     return entries_.emplace(checksum, std::move(entry))->second;
   }
 
   // A full sweep each time would be quadratic for a data set of many formulas.
   void drop_unowned() {
-    if (++additions_ * kSweepShare < entries_.size()) {
+    if (++uses_ * kSweepShare < entries_.size()) {
       return;
     }
-    additions_ = 0;
+    uses_ = 0;
     for (auto at = entries_.begin(); at != entries_.end();) {
       at->second.forget_dead_owners();
       at = at->second.owners.empty() ? entries_.erase(at) : std::next(at);
     }
   }
 
-  static constexpr size_t kSweepShare = 64;
+  static constexpr size_t kSweepShare = 16;
 
   std::mutex mutex_;
   std::unordered_multimap<int32_t, Entry> entries_;
-  size_t additions_ = 0;
+  size_t uses_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The mean of the features, and their covariance times a vector: exact where there is a circuit,
-// and otherwise unbiased estimates, counted on the packed samples.
+// and otherwise unbiased estimates, counted on the packed samples. Each has its own stream, and is
+// independent of what a forward pass or `sample` drew with the same key.
 #include "csrc/ops/call.h"
 #include "csrc/ops/checks.h"
 #include "csrc/ops/packed.h"
@@ -91,7 +92,8 @@ Tensor marginals_meta(TensorList plan, const Tensor& logits, const OptionalTenso
 Tensor marginals(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                  const Tensor& key, SymInt num_samples, std::string_view method, Budget budget) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy = parse_strategy(key, method, budget);
+  const kernels::Strategy strategy =
+      parse_strategy(key, method, budget).on(kernels::Stream::kMeans);
   const int64_t samples = checked_samples(num_samples, 1);
   return shaped_as(
       call.explaining_failure(method, [&] { return moments(call, strategy, samples, {}); }),
@@ -104,13 +106,12 @@ Tensor covariance_meta(TensorList plan, const Tensor& logits, const OptionalTens
   return marginals_meta(plan, logits, evidence, key, std::move(num_samples), method, budget);
 }
 
-// Its own stream makes the samples independent of those in the forward pass with the same key.
 Tensor covariance(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                   const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
                   const Tensor& direction) {
   const Call call(plan, logits, evidence);
-  kernels::Strategy strategy = parse_strategy(key, method, budget);
-  strategy.key = kernels::fork_key(strategy.key, kernels::Stream::kCovariance);
+  const kernels::Strategy strategy =
+      parse_strategy(key, method, budget).on(kernels::Stream::kCovariance);
   const int64_t samples = checked_samples(num_samples, 2);
   check_same_device(direction, "direction", logits);
   require(direction.sizes() == logits.sizes(), "direction must have shape ", logits.sizes(),

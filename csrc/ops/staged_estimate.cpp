@@ -13,7 +13,12 @@ constexpr double kTargetShare = 0.3;
 constexpr int kMaxGroupClauses = 4096;
 constexpr int64_t kFirstPilotSamples = 128;
 constexpr int64_t kPilotGrowth = 8;
+
+// A rare clause gets more samples, within these limits.
+constexpr int64_t kPilotWork = int64_t{1} << 29;  // in samples times rows times literals
 constexpr int64_t kMaxPilotSamples = int64_t{1} << 22;
+constexpr int64_t kMinPilotLimit = 8192;
+constexpr double kMaxStageGrowth = 16;
 
 // A count that is expected to reach this is never 0, and its logarithm is close to normal.
 constexpr int64_t kFewestHits = 24;
@@ -72,7 +77,8 @@ struct Group {
 };
 
 // The most clauses that keep the target share in every row, and at least one.
-Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& pilot) {
+Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& pilot,
+                   int64_t most_samples) {
   for (int64_t samples = kFirstPilotSamples;; samples *= kPilotGrowth) {
     const Tensor hits = stage.hits(candidates, pilot, samples);
     const Tensor worst = hits.amin(0);
@@ -81,7 +87,7 @@ Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& 
     if (const auto count = worst[clauses - 1].item<int64_t>(); count >= kFewestHits) {
       return {clauses, static_cast<double>(count) / static_cast<double>(samples)};
     }
-    if (samples >= kMaxPilotSamples) {
+    if (samples >= most_samples) {
       throw kernels::RowFailure(kernels::RowFailure::Cause::kRareClause,
                                 hits.select(1, 0).argmin().item<int64_t>());
     }
@@ -94,24 +100,25 @@ Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& 
 Estimate estimate_log_share(const Call& call, const Inputs& inputs, const Ragged& clauses,
                             const kernels::Strategy& strategy, int64_t samples) {
   Estimate total{at::zeros({call.rows()}, at::kDouble), at::zeros({call.rows()}, at::kDouble)};
+  const int64_t most_pilot_samples = std::clamp(
+      kPilotWork / (call.rows() * std::ssize(clauses.items)), kMinPilotLimit, kMaxPilotSamples);
   uint32_t index = 0;
-  const auto on_stream = [&](Stream stream) {
-    return kernels::Strategy{strategy.method, strategy.budget,
-                             kernels::fork_key(strategy.key, stream, index)};
-  };
   for (int done = 0, candidates = kMaxGroupClauses; done < clauses.size(); ++index) {
     candidates = std::min({candidates, kMaxGroupClauses, clauses.size() - done});
     const Stage stage(call, inputs, clauses, done, candidates);
-    const Group group = choose_group(stage, candidates, on_stream(Stream::kLogPartitionPilot));
+    const Group group = choose_group(
+        stage, candidates, strategy.on(Stream::kLogPartitionPilot, index), most_pilot_samples);
 
     // A rare group gets more samples, so that every stage has about as many hits.
-    const double wanted_hits =
-        std::max(kTargetShare * static_cast<double>(samples), 2.0 * kFewestHits);
+    const double wanted_hits = std::max(
+        std::min(kTargetShare, kMaxStageGrowth * group.share) * static_cast<double>(samples),
+        2.0 * kFewestHits);
     const auto size =
         std::clamp(static_cast<int64_t>(wanted_hits / group.share), samples, kernels::kMaxSamples);
-    const Tensor hits = stage.hits(group.clauses, on_stream(Stream::kLogPartitionStage), size)
-                            .select(1, -1)
-                            .to(at::kDouble);
+    const Tensor hits =
+        stage.hits(group.clauses, strategy.on(Stream::kLogPartitionStage, index), size)
+            .select(1, -1)
+            .to(at::kDouble);
     // The halves cancel the logarithm's bias of order 1 / size, and keep the error of a stage in
     // which every sample passed from being reported as 0.
     const auto trials = static_cast<double>(size);

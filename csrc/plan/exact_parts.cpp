@@ -1,5 +1,6 @@
 #include "csrc/plan/exact_parts.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "csrc/interrupt.h"
@@ -15,8 +16,6 @@ ExactParts find_circuits(const DevicePlan& plan, Effort effort) {
     if (const kernels::CircuitView* circuit =
             plan.view().parts[part].circuit(effort, poll_interrupt)) {
       exact.circuits.push_back(circuit);
-    } else if (plan.view().parts[part].has_hidden) {
-      throw RowFailure(RowFailure::Cause::kNoCircuit, 0);
     } else {
       exact.other_parts.push_back(part);
     }
@@ -34,7 +33,10 @@ ExactParts exact_parts(const DevicePlan& plan, Method method) {
   }
   ExactParts exact =
       find_circuits(plan, method == Method::kAuto ? Effort::kPlanned : Effort::kFull);
-  if (method == Method::kCircuit && !exact.is_complete) {
+  const auto needs_circuit = [&](int part) {
+    return method == Method::kCircuit || plan.view().parts[part].has_hidden;
+  };
+  if (std::ranges::any_of(exact.other_parts, needs_circuit)) {
     throw RowFailure(RowFailure::Cause::kNoCircuit, 0);
   }
   return exact;

@@ -13,7 +13,7 @@ struct ExactParts {
 
 ExactParts find_circuits(const DevicePlan& plan, Effort effort);
 
-// What `method` allows. Throws RowFailure if it is `circuit`, and a part has none.
+// What `method` allows. Throws RowFailure if a part needs a circuit and has none.
 ExactParts exact_parts(const DevicePlan& plan, kernels::Method method);
 
 }  // namespace cmrf

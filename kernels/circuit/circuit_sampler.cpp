@@ -7,13 +7,16 @@
 namespace cmrf::kernels {
 namespace {
 
+// A group has 32 doubles for each coin, so this keeps its logits within 4 planes of a chunk.
+constexpr int64_t kWordsPerCoin = 16;
+
 // Calls visit(groups, index of the first) for ranges of a chunk's groups, each small enough for one
-// launch and for memory: a group's coin logits are 32 doubles a node.
+// launch and for memory.
 template <class Visit>
 void for_each_affordable_range(const Capacity& capacity, const CircuitView& circuit,
                                const Chunk& chunk, Visit visit) {
-  const auto most = static_cast<int>(
-      std::clamp<int64_t>(capacity.chunk_plane_words / circuit.num_coins(), 1, chunk.groups));
+  const auto most = static_cast<int>(std::clamp<int64_t>(
+      capacity.chunk_plane_words / (kWordsPerCoin * circuit.num_coins()), 1, chunk.groups));
   for (int first = 0; first < chunk.groups; first += most) {
     Chunk range = chunk;
     range.first_group += first;

@@ -44,7 +44,7 @@ CMRF_INLINE void descend(Team& team, const TileLaunch& launch, Tile<Word>& tile,
 
   team.each(0, circuit.num_vars, [&](int v) CMRF_LAMBDA {
     const Word left_out = running & ~(holds[positive(v)] | holds[negated(positive(v))]);
-    tile.store(team, launch.words.values, v,
+    tile.store(launch.words.values, v,
                holds[positive(v)] | (left_out & coins.draw(v, 0, left_out)));
   });
   tile.finish(running, 1);

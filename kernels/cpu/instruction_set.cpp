@@ -38,12 +38,6 @@ struct SoloTeam {
   }
 
   static CMRF_INLINE void merge(Word& target, Word word) { target |= word; }
-  static CMRF_INLINE void raise(uint32_t& target, uint32_t value) {
-    target = larger(target, value);
-  }
-  static CMRF_INLINE void blend(Lanes& target, Lanes lanes, Lanes value) {
-    target = lanes == kAllLanes ? value : select(lanes, value, target);
-  }
 };
 
 template <class Word>
@@ -77,7 +71,7 @@ __attribute__((noinline)) void run_program(const TileLaunch& launch, Tile<Word> 
 template <class Word>
 void run_tile_of(const TileLaunch& launch, int first, void* memory) {
   auto* scratch = static_cast<Word*>(memory);
-  const Tile<Word> tile(launch, first, kAllLanes);
+  const Tile<Word> tile(launch, first);
   visit_program(launch.kernel, [&](auto program) {
     if (tile.has_one_group()) {
       run_program<program.value>(launch, tile, group_odds(launch, tile), scratch);

@@ -28,7 +28,8 @@ void check(cudaError_t status, const char* action) {
 }
 
 template <class TypedPass>
-__global__ void __launch_bounds__(kPassThreads) pass_kernel(const TypedPass pass) {
+__global__ void __launch_bounds__(kPassThreads)
+    pass_kernel(const __grid_constant__ TypedPass pass) {
   const int64_t thread = int64_t{blockIdx.x} * kPassThreads + threadIdx.x;
   if (thread < pass_threads(pass)) {
     run_pass_thread(pass, thread);
@@ -40,12 +41,12 @@ template <Program kProgram, Placement kPlacement>
 __global__ void __launch_bounds__(kMaxBlockThreads, 2)
     tile_kernel(const __grid_constant__ TileLaunch launch, const Geometry geometry, Lanes* global) {
   if constexpr (kPlacement == Placement::kWholeGrid) {
-    GpuTeam<GridScope> team(global, false);
+    GpuTeam<GridScope> team(global);
     run_team<kProgram>(team, 0, launch, geometry, global + kVoteWords);
   } else {
     extern __shared__ Lanes shared[];
     __shared__ Lanes votes[kVoteWords];
-    GpuTeam<BlockScope> team(votes, geometry.slices > 1);
+    GpuTeam<BlockScope> team(votes);
     Lanes* scratch = kPlacement == Placement::kBlockInShared
                          ? shared
                          : global + kVoteWords + blockIdx.x * geometry.scratch_words;
@@ -57,7 +58,7 @@ __global__ void __launch_bounds__(kMaxBlockThreads)
     evaluation_kernel(const __grid_constant__ CircuitLaunch launch,
                       const EvaluationGeometry geometry, double* memory) {
   __shared__ Lanes votes[kVoteWords];
-  GpuTeam<BlockScope> team(votes, false);
+  GpuTeam<BlockScope> team(votes);
   run_team(team, static_cast<int>(blockIdx.x), launch, geometry, memory);
 }
 
@@ -149,10 +150,17 @@ class CudaBackend final : public Backend {
 
   template <Program kProgram>
   void launch_tiles(TileLaunch launch) {
+    std::shared_ptr<Lanes> drawn;
+    if (const int64_t coins = DrawAhead::count(launch, gpu_); coins > 0) {
+      drawn = allocate<Lanes>(coins);
+      launch_pass(DrawAhead{launch, drawn.get()});
+      launch.drawn = drawn.get();
+    }
     Geometry geometry = choose_geometry(launch, gpu_);
     const bool in_shared = geometry.placement == Placement::kBlockInShared;
     const auto memory =
-        allocate<Lanes>(in_shared ? 0 : kVoteWords + geometry.teams() * geometry.scratch_words);
+        in_shared ? nullptr
+                  : allocate<Lanes>(kVoteWords + geometry.teams() * geometry.scratch_words);
     Lanes* global = memory.get();
     void* arguments[] = {&launch, &geometry, static_cast<void*>(&global)};
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 
 #include "kernels/backend.h"
 #include "kernels/run_tile.h"
@@ -16,6 +15,7 @@ struct GpuLimits {
 
 inline constexpr int kWarp = 32;
 inline constexpr int kMaxBlockThreads = 512;
+inline constexpr int64_t kMaxCoinsAhead = 1 << 22;
 inline constexpr int64_t kMaxGlobalScratchBytes = int64_t{2} << 30;
 
 inline Capacity gpu_capacity(const GpuLimits& gpu) {
@@ -36,16 +36,9 @@ struct Geometry {
   Placement placement;
   int blocks;
   int threads;
-  int slices;  // tiles for each word: few words are cut up by lanes, to reach more multiprocessors
-  int tiles;
   int64_t scratch_words;  // of one team
 
   CMRF_INLINE int teams() const { return placement == Placement::kWholeGrid ? 1 : blocks; }
-
-  CMRF_INLINE Lanes lanes_of(int tile) const {
-    const int width = kLanes / slices;
-    return (kAllLanes >> (kLanes - width)) << (tile % slices * width);
-  }
 };
 
 // The threads that a typical phase can use.
@@ -79,37 +72,57 @@ inline Geometry choose_geometry(const TileLaunch& launch, const GpuLimits& gpu) 
 
   if (!fits_shared && words < gpu.multiprocessors && width / words > 2 * kMaxBlockThreads) {
     const int blocks = std::min(gpu.multiprocessors, ceil_div(width, kMaxBlockThreads));
-    return {Placement::kWholeGrid, blocks, kMaxBlockThreads, 1, words, scratch_words};
+    return {Placement::kWholeGrid, blocks, kMaxBlockThreads, scratch_words};
   }
-  // Slices of a word write its pins while others read them, so propagation keeps words whole.
-  const bool may_slice = fits_shared && launch.kernel != TileKernel::kPropagate;
-  const auto spare = static_cast<unsigned>(std::clamp(gpu.multiprocessors / words, 1, kLanes));
-  const int slices = may_slice ? static_cast<int>(std::bit_floor(spare)) : 1;
-  const int tiles = words * slices;
-
   // Small blocks wait less at barriers, but only many of them fill a multiprocessor.
   const bool many_fit =
-      tiles > 4 * gpu.multiprocessors && scratch_words * 8 * int{sizeof(Lanes)} <= gpu.shared_bytes;
+      words > 4 * gpu.multiprocessors && scratch_words * 8 * int{sizeof(Lanes)} <= gpu.shared_bytes;
   const int threads = block_threads(width, many_fit ? 128 : kMaxBlockThreads);
   if (fits_shared) {
-    return {Placement::kBlockInShared, tiles, threads, slices, tiles, scratch_words};
+    return {Placement::kBlockInShared, words, threads, scratch_words};
   }
-  const int blocks = affordable_blocks(std::min(tiles, 2 * gpu.multiprocessors),
+  const int blocks = affordable_blocks(std::min(words, 2 * gpu.multiprocessors),
                                        scratch_words * int{sizeof(Lanes)});
-  return {Placement::kBlockInGlobal, blocks, threads, slices, tiles, scratch_words};
+  return {Placement::kBlockInGlobal, blocks, threads, scratch_words};
 }
 
 // All that one team does in a launch.
 template <Program kProgram, class Team>
 CMRF_INLINE void run_team(Team& team, int team_index, const TileLaunch& launch,
                           const Geometry& geometry, Lanes* scratch) {
-  for (int index = team_index; index < geometry.tiles; index += geometry.teams()) {
-    Tile<Lanes> tile(launch, index / geometry.slices, geometry.lanes_of(index));
-    if (any(tile.running())) {
-      run_tile<kProgram>(team, launch, tile, group_odds(launch, tile), scratch);
-    }
+  for (int word = team_index; word < launch.num_active; word += geometry.teams()) {
+    Tile<Lanes> tile(launch, word);
+    run_tile<kProgram>(team, launch, tile, group_odds(launch, tile), scratch);
   }
 }
+
+// A team's phases follow one another, so few words leave most of a GPU idle. Their coins are most
+// of the work and depend on no phase. This pass draws them ahead, with a thread for each.
+struct DrawAhead {
+  TileLaunch launch;
+  Lanes* drawn;
+  int columns = launch.num_coins();
+
+  // How many coins to draw ahead for a launch: all or none.
+  static int64_t count(const TileLaunch& launch, const GpuLimits& gpu) {
+    const int64_t coins =
+        int64_t{launch.num_active} * (launch.end_step - launch.begin_step) * launch.num_coins();
+    const bool pays =
+        2 * launch.num_active <= gpu.multiprocessors && launch.kernel != TileKernel::kPropagate;
+    return pays && coins <= kMaxCoinsAhead ? coins : 0;
+  }
+
+  CMRF_INLINE int steps() const { return launch.end_step - launch.begin_step; }
+  CMRF_INLINE int items() const { return launch.num_active * steps(); }
+
+  template <int kSpan>
+  CMRF_INLINE void apply(int item, int coin, int /*count*/) const {
+    const Tile<Lanes> tile(launch, item / steps());
+    const Coins<Lanes, Lanes> coins(launch, tile, group_odds(launch, tile));
+    drawn[item * columns + coin] =
+        coins.draw(coin, launch.begin_step + item % steps(), tile.running());
+  }
+};
 
 // A circuit is evaluated by a block for each row, in global memory.
 struct EvaluationGeometry {

@@ -27,7 +27,7 @@ template <class Scope>
 class GpuTeam {
  public:
   // `votes` is kVoteWords of memory that the whole scope sees.
-  __device__ GpuTeam(Lanes* votes, bool shares_words) : votes_(votes), shares_words_(shares_words) {
+  __device__ explicit GpuTeam(Lanes* votes) : votes_(votes) {
     each(0, kVoteWords, [&](int index) { votes_[index] = 0; });
   }
 
@@ -63,20 +63,9 @@ class GpuTeam {
   }
 
   __device__ void merge(Lanes& target, Lanes lanes) const { atomicOr(&target, lanes); }
-  __device__ void raise(uint32_t& target, uint32_t value) const { atomicMax(&target, value); }
-
-  __device__ void blend(Lanes& target, Lanes lanes, Lanes value) const {
-    if (shares_words_) {
-      atomicAnd(&target, value | ~lanes);
-      atomicOr(&target, value & lanes);
-    } else {
-      target = lanes == kAllLanes ? value : select(lanes, value, target);
-    }
-  }
 
  private:
   Lanes* votes_;
-  bool shares_words_;
   int turn_ = 0;
 };
 

@@ -17,6 +17,7 @@ class Cuda : public ::testing::Test {
  protected:
   void SetUp() override {
     if (!has_cuda_kernels() || !torch::cuda::is_available()) {
+      ASSERT_EQ(std::getenv("CMRF_REQUIRE_GPU"), nullptr) << "no GPU, or a build without CUDA";
       GTEST_SKIP() << "needs a GPU";
     }
     at::manual_seed(1);
@@ -84,10 +85,23 @@ TEST_F(Cuda, StepsAndChecksMatchTheCpu) {
   EXPECT_TRUE(counted.satisfied(x.cuda()).cpu().equal(counted.satisfied(x)));
 }
 
+// The input is written after slow work on a side stream, so a kernel on any other would run too
+// soon.
 TEST_F(Cuda, WorksOnTheCurrentStream) {
+  const Constraints rules = mixed_rules();
+  const at::Tensor x = at::ones({64, 60}, at::kBool);
+  const at::Tensor on_device = at::zeros_like(x).cuda();
+  violations(rules, on_device);
+  torch::cuda::synchronize();
+
   const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
   const c10::StreamGuard side_stream(cuda.getStreamFromGlobalPool(cuda.getDevice()));
-  expect_same_samples(mixed_rules(), at::randn({60}), 500, {.seed = 1});
+  const at::Tensor slow = at::zeros({1 << 24}, at::kCUDA);
+  for (int step = 0; step < 100; ++step) {
+    slow.sin_();
+  }
+  on_device.fill_(true);
+  EXPECT_TRUE(violations(rules, on_device).cpu().equal(violations(rules, x)));
 }
 
 TEST_F(Cuda, ReportsInfeasibleRows) {
@@ -98,11 +112,17 @@ TEST_F(Cuda, ReportsInfeasibleRows) {
   }
 }
 
+// Its largest component has 42,000 variables, past the shared memory of any GPU. One word takes the
+// whole grid, and 50 words a block each.
 TEST_F(Cuda, AFormulaPastSharedMemoryMatchesTheCpu) {
-  constexpr int kVars = 40'000;
+  constexpr int kVars = 60'000;
   const Constraints rules(kVars, random_sat(5, kVars, kVars / 4, 1));
-  for (const char* method : {"cftp", "nelson"}) {
-    expect_same_samples(rules, at::randn({kVars}), 32, {method, 1});
+  const at::Tensor logits = at::randn({kVars});
+  logits[0] = INFINITY;
+  for (const char* method : {"cftp", "prs", "nelson"}) {
+    for (const int samples : {32, 1600}) {
+      expect_same_samples(rules, logits, samples, {method, 1});
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "examples/random_sat.h"
+#include "tests/support/emulated_gpu.h"
 #include "tests/support/harness.h"
 
 namespace cmrf::testing {
@@ -141,6 +142,17 @@ TEST(Auto, FailsWithTheRowWhenNothingFits) {
   } catch (const RowFailure& failure) {
     EXPECT_EQ(failure.cause, RowFailure::Cause::kOutOfSteps);
     EXPECT_EQ(failure.row, 1);
+  }
+}
+
+// About one pilot lane in 1,000 coalesces here, and its row would then need 50,000 sweeps.
+TEST(Cftp, ALuckyPilotLaneStartsNoLongRun) {
+  const Harness harness(2, {{1, 2}}, std::vector<double>(2 * 4096, -12));
+  for (const Key key : {1, 2, 3}) {
+    EmulatedGpu gpu(kH100, gpu_capacity(kH100));
+    EXPECT_THROW(sample(gpu, harness.problem(1), {Method::kCftp, 100, key}, [](const Bits&) {}),
+                 RowFailure);
+    EXPECT_EQ(gpu.longest_launch, 100);
   }
 }
 

@@ -100,17 +100,12 @@ TEST(SameNumbers, FromCircuitsOnEveryBackend) {
   }
 }
 
-TEST(CudaGeometry, ThePostersBatchReachesMostMultiprocessors) {
+TEST(CudaGeometry, ThePostersBatchDrawsItsCoinsOnEveryMultiprocessor) {
   Harness harness(1000, random_sat(5, 1000, 1000, 1), normal_logits(1000, 1, 1));
-  const TileLaunch launch{.kernel = TileKernel::kCftp,
-                          .part = harness.problem(1).formula.parts[0].view,
-                          .num_active = 7};
-  EXPECT_GT(choose_geometry(launch, kH100).blocks, kH100.multiprocessors * 3 / 4);
-
   EmulatedGpu gpu(kH100, gpu_capacity(kH100));
   EXPECT_EQ(harness.sample(gpu, {}, 200), harness.sample({}, 200));
   EXPECT_EQ(gpu.placements, std::set{Placement::kBlockInShared});
-  EXPECT_GT(gpu.most_slices, 1);
+  EXPECT_GT(gpu.most_coins_ahead, kH100.multiprocessors * 1024);
 }
 
 TEST(CudaGeometry, FormulasPastSharedMemoryUseBlocksOrTheWholeGrid) {

@@ -67,6 +67,13 @@ def test_the_backward_pass_draws_fresh_samples():
     assert mean_sigmas(logits.grad, 2 * LAW.covariance @ LAW.mean) < 5
 
 
+def test_one_seed_for_samples_and_their_likelihood_adds_no_bias():
+    logits = LOGITS.repeat(ROWS, 1).requires_grad_()
+    x = cmrf.sample(PATH, logits, 1, "cftp", seed=1)[0]
+    (nonlinear(x) * cmrf.log_prob(PATH, logits, x, "cftp", 1, seed=1)).sum().backward()
+    assert mean_sigmas(logits.grad, ESTIMATORS["score_function"][1]) < 5
+
+
 def test_circuits_pass_gradcheck_to_second_order():
     rules = cmrf.Constraints(6, random_sat(3, 6, 6, 1)).with_potentials(
         torch.tensor([[0, 1], [2, 5]]), [[1, -4, 5]]

@@ -1,4 +1,4 @@
-// The CUDA geometry on the host: the same teams, slices and launches on 32-bit words, with indices
+// The CUDA geometry on the host: the same teams and launches on 32-bit words, with indices
 // shuffled within each phase, blocks in random order, and all fresh memory poisoned.
 #pragma once
 
@@ -41,10 +41,6 @@ struct ShuffledTeam {
   }
 
   static void merge(Lanes& target, Lanes lanes) { target |= lanes; }
-  static void raise(uint32_t& target, uint32_t value) { target = std::max(target, value); }
-  static void blend(Lanes& target, Lanes lanes, Lanes value) {
-    target = select(lanes, value, target);
-  }
 };
 
 class EmulatedGpu final : public Backend {
@@ -56,19 +52,21 @@ class EmulatedGpu final : public Backend {
   void zero(void* memory, size_t bytes) override { std::memset(memory, 0, bytes); }
 
   void run(const Pass& any_pass) override {
-    std::visit(
-        [&](const auto& pass) {
-          for (const int64_t thread : shuffled(0, pass_threads(pass), random_)) {
-            run_pass_thread(pass, thread);
-          }
-        },
-        any_pass);
+    std::visit([&](const auto& pass) { run_threads(pass); }, any_pass);
   }
 
-  void run(const TileLaunch& launch) override {
+  void run(const TileLaunch& given) override {
+    TileLaunch launch = given;
+    const int64_t coins = DrawAhead::count(launch, gpu_);
+    const auto drawn = allocate<Lanes>(coins);
+    if (coins > 0) {
+      run_threads(DrawAhead{launch, drawn.get()});
+      launch.drawn = drawn.get();
+    }
     const Geometry geometry = choose_geometry(launch, gpu_);
     placements.insert(geometry.placement);
-    most_slices = std::max(most_slices, geometry.slices);
+    most_coins_ahead = std::max(most_coins_ahead, coins);
+    longest_launch = std::max(longest_launch, launch.total_steps);
     resumed_launches += launch.begin_step > 0 ? 1 : 0;
     ShuffledTeam team{geometry.threads * geometry.blocks / geometry.teams(), random_};
     for (const int64_t index : shuffled(0, geometry.teams(), random_)) {
@@ -90,10 +88,18 @@ class EmulatedGpu final : public Backend {
 
   // What has been exercised, so that tests can check that they reach it.
   std::set<Geometry::Placement> placements;
-  int most_slices = 0;
+  int64_t most_coins_ahead = 0;
+  int longest_launch = 0;
   int resumed_launches = 0;
 
  private:
+  template <class TypedPass>
+  void run_threads(const TypedPass& pass) {
+    for (const int64_t thread : shuffled(0, pass_threads(pass), random_)) {
+      run_pass_thread(pass, thread);
+    }
+  }
+
   Memory poisoned(size_t bytes) {
     Memory memory = allocate_on_heap(bytes);
     std::generate_n(static_cast<uint8_t*>(memory.get()), bytes, std::ref(random_));
