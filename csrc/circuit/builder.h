@@ -10,6 +10,11 @@ namespace cmrf::dnnf {
 // The node of a formula that always holds. It is never stored.
 inline constexpr int32_t kTrueNode = -1;
 
+struct Verdict {
+  bool satisfiable;
+  Circuit circuit;
+};
+
 struct Branch {
   std::vector<int32_t> literals;
   std::vector<int32_t> children;

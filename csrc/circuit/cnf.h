@@ -13,6 +13,11 @@ constexpr int32_t variable_of(int32_t literal) { return literal >> 1; }
 constexpr int32_t negation(int32_t literal) { return literal ^ 1; }
 constexpr int32_t positive(int32_t variable) { return 2 * variable; }
 
+// The bits at which `literal` holds, if its variable takes the bits of `values`.
+constexpr uint64_t where_true(int32_t literal, uint64_t values) {
+  return (literal & 1) != 0 ? ~values : values;
+}
+
 // A bijection with the avalanche of SplitMix64: the source of hashes and of repeatable coins.
 constexpr uint64_t scramble(uint64_t x) {
   x += 0x9e3779b97f4a7c15;

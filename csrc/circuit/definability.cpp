@@ -4,81 +4,12 @@
 #include <array>
 
 #include "csrc/circuit/cnf.h"
+#include "csrc/circuit/gates.h"
 #include "csrc/circuit/propagator.h"
 #include "csrc/circuit/solver.h"
 
 namespace cmrf::dnnf {
 namespace {
-
-// Whether the clauses `gate`, which all hold `output`, never leave it both values: that is, whether
-// they are unsatisfiable without it. `local` is scratch space, all -1 between calls.
-bool is_gate(const Ragged& clauses, const std::vector<int32_t>& gate, int32_t output,
-             std::vector<int32_t>& local, Budget& budget) {
-  constexpr int64_t kWorkPerLiteral = 1000;
-  Ragged conditions;
-  std::vector<int32_t> inputs;
-  for (const int32_t c : gate) {
-    for (const int32_t literal : clauses[c]) {
-      const int32_t variable = variable_of(literal);
-      if (variable == output) {
-        continue;
-      }
-      if (local[variable] < 0) {
-        local[variable] = static_cast<int32_t>(inputs.size());
-        inputs.push_back(variable);
-      }
-      conditions.items.push_back(positive(local[variable]) | (literal & 1));
-    }
-    conditions.end_list();
-  }
-  for (const int32_t variable : inputs) {
-    local[variable] = -1;
-  }
-  budget.spend(500);
-  const int num_inputs = static_cast<int>(inputs.size());
-  Propagator state(num_inputs, conditions, budget);
-  return Solver(state, budget)
-             .extend(indices(num_inputs), kWorkPerLiteral * std::ssize(conditions.items)) ==
-         Satisfiability::kUnsatisfiable;
-}
-
-// Spreads from gates' inputs to their outputs, in time linear in the size of a circuit.
-void follow_gates(const Ragged& clauses, std::vector<bool>& determined, int64_t deadline,
-                  Budget& budget) {
-  const int num_vars = static_cast<int>(determined.size());
-  const Ragged occurrences = clauses_by_variable(num_vars, clauses);
-  std::vector<int32_t> unknowns(clauses.size());
-  std::vector<std::vector<int32_t>> gates(num_vars);  // The clauses with no other unknown.
-  std::vector<int32_t> queue;
-  std::vector<bool> queued(num_vars);
-  const auto is_unknown = [&](int32_t literal) { return !determined[variable_of(literal)]; };
-  const auto offer = [&](int32_t c) {
-    if (unknowns[c] == 1) {
-      const int32_t output = variable_of(*std::ranges::find_if(clauses[c], is_unknown));
-      gates[output].push_back(c);
-      if (!queued[output]) {
-        queued[output] = true;
-        queue.push_back(output);
-      }
-    }
-  };
-  for (int c = 0; c < clauses.size(); ++c) {
-    unknowns[c] = static_cast<int32_t>(std::ranges::count_if(clauses[c], is_unknown));
-    offer(c);
-  }
-  std::vector<int32_t> local(num_vars, -1);
-  for (size_t i = 0; i < queue.size() && budget.spent() <= deadline; ++i) {
-    const int32_t output = queue[i];
-    queued[output] = false;
-    if (is_gate(clauses, gates[output], output, local, budget)) {
-      determined[output] = true;
-      for (const int32_t c : occurrences[output]) {
-        --unknowns[c];
-        offer(c);
-      }
-    }
-  }
-}
 
 // Padoa's method: a variable is determined if it cannot differ between two copies of the formula
 // that share the determined variables.
@@ -141,8 +72,16 @@ std::vector<bool> find_determined(const Ragged& clauses, const std::vector<bool>
   std::vector<bool> determined = hidden;
   determined.flip();
   if (std::ranges::count(hidden, true) > 0) {
-    budget.spend(8 * std::ssize(clauses.items));
-    follow_gates(clauses, determined, budget.after(work), budget);
+    GateFollower gates(clauses, hidden, work, budget);
+    for (int32_t variable = 0; variable < std::ssize(hidden); ++variable) {
+      if (!hidden[variable]) {
+        gates.add_input(variable);
+      }
+    }
+    gates.follow();
+    for (const int32_t variable : gates.order()) {
+      determined[variable] = true;
+    }
     compare_copies(clauses, determined, work, budget);
   }
   return determined;

@@ -70,21 +70,38 @@ Portfolio::Portfolio(Problem problem, int64_t decompose_work, Budget& budget)
 }
 
 std::optional<Verdict> Portfolio::run(int64_t work, int64_t max_bytes) {
-  for (const int64_t deadline = budget_.after(work); budget_.spent() < deadline; ++turn_) {
-    std::optional<Search>& search = searches_[turn_ % kSize];
-    if (!search) {
-      search.emplace(problem_, std::move(ranks_[turn_]), budget_);
-    }
-    int64_t bytes = max_bytes;
-    for (const std::optional<Search>& other : searches_) {
-      bytes -= other && &other != &search ? other->bytes() : 0;
-    }
-    const int64_t slice = turn_ == 0 ? kHeadStart : turn_ % kSize == 0 ? kLeaderTurn : kOtherTurn;
-    if (std::optional<Verdict> verdict = search->run(slice, bytes)) {
-      return verdict;
+  std::optional<Verdict> verdict;
+  for (const int64_t deadline = budget_.after(work); !verdict && budget_.spent() < deadline;) {
+    verdict = take_turn(max_bytes);
+  }
+  return verdict;
+}
+
+Verdict Portfolio::finish(int64_t max_bytes) {
+  while (true) {
+    if (std::optional<Verdict> verdict = take_turn(max_bytes)) {
+      return std::move(*verdict);
     }
   }
-  return std::nullopt;
+}
+
+int64_t Portfolio::bytes() const {
+  int64_t total = 0;
+  for (const std::optional<Search>& search : searches_) {
+    total += search ? search->bytes() : 0;
+  }
+  return total;
+}
+
+std::optional<Verdict> Portfolio::take_turn(int64_t max_bytes) {
+  const int64_t turn = turn_++;
+  std::optional<Search>& search = searches_[turn % kSize];
+  if (!search) {
+    search.emplace(problem_, std::move(ranks_[turn]), budget_);
+  }
+  const int64_t slice = turn == 0 ? kHeadStart : turn % kSize == 0 ? kLeaderTurn : kOtherTurn;
+  const int64_t bytes_of_others = bytes() - search->bytes();
+  return search->run(slice, max_bytes - bytes_of_others);
 }
 
 }  // namespace cmrf::dnnf

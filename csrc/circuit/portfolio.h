@@ -24,9 +24,14 @@ class Portfolio {
 
   // Returns nothing if no search has finished after about `work` more. Can be called again.
   std::optional<Verdict> run(int64_t work, int64_t max_bytes);
+  Verdict finish(int64_t max_bytes);
+
+  int64_t bytes() const;
 
  private:
   static constexpr int kSize = 3;
+
+  std::optional<Verdict> take_turn(int64_t max_bytes);
 
   Problem problem_;
   Budget& budget_;

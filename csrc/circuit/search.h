@@ -15,11 +15,6 @@
 
 namespace cmrf::dnnf {
 
-struct Verdict {
-  bool satisfiable;
-  Circuit circuit;
-};
-
 // Exhaustive search with component caching, whose trace is the circuit.
 //
 // It enters a branch only with a solution in hand. That makes learned clauses safe beside the
