@@ -23,7 +23,9 @@ constexpr int64_t kQuickSearchWork = 600'000'000;
 constexpr int64_t kThoroughStepWork = 500'000'000;
 
 // With this many literals for each flag of its schedule, a formula is too long for the search.
+// The search also has to carry hidden variables, which are almost free to the sweep.
 constexpr int64_t kLongFormula = 200;
+constexpr int64_t kLongMostlyHiddenFormula = 25;
 // The search halves a chain this narrow in near-linear time, which gives a far shallower circuit.
 constexpr int32_t kChainFlags = Schedule::kNumFixedFlags + 1;
 constexpr int64_t kEarlyStatesPerLiteral = 32;
@@ -34,11 +36,12 @@ constexpr int64_t kMaxStates = 16'000'000;
 std::optional<Verdict> sweep_if_long(const Ragged& clauses, const std::vector<bool>& hidden,
                                      int64_t max_bytes, Budget& budget) {
   const int64_t literals = std::ssize(clauses.items);
-  if (literals / kLongFormula <= kChainFlags) {
+  const bool mostly_hidden = 2 * std::ranges::count(hidden, true) > std::ssize(hidden);
+  const int64_t max_flags = literals / (mostly_hidden ? kLongMostlyHiddenFormula : kLongFormula);
+  if (max_flags <= kChainFlags) {
     return std::nullopt;
   }
-  const std::optional<Schedule> schedule =
-      find_schedule(clauses, hidden, literals / kLongFormula, budget);
+  const std::optional<Schedule> schedule = find_schedule(clauses, hidden, max_flags, budget);
   if (!schedule || schedule->num_flags <= kChainFlags) {
     return std::nullopt;
   }

@@ -7,6 +7,7 @@
 #include "csrc/circuit/definability.h"
 #include "csrc/circuit/implications.h"
 #include "csrc/circuit/propagator.h"
+#include "csrc/circuit/resolution.h"
 #include "csrc/circuit/simplify.h"
 
 namespace cmrf::dnnf {
@@ -16,6 +17,8 @@ constexpr int32_t kNever = std::numeric_limits<int32_t>::max();
 
 // A gate takes a SAT call, so definability needs more work per literal than the other steps.
 constexpr int kDefinabilityEffort = 10;
+constexpr int64_t kPruneWorkPerLiteral = 100;
+constexpr int kResolutionRounds = 4;
 
 }  // namespace
 
@@ -26,6 +29,8 @@ Preprocessor::Preprocessor(const Ragged& clauses, const std::vector<bool>& hidde
       clauses_(Propagator(num_vars_, clauses, budget).residual(clauses)),
       images_(num_vars_),
       first_mention_(num_vars_, kNever) {
+  clauses_ = resolve_hidden(clauses_, hidden, Resolvents::kNone,
+                            kPruneWorkPerLiteral * std::ssize(clauses_.items), budget);
   std::ranges::transform(indices(num_vars_), images_.begin(), positive);
   for (auto at = static_cast<int32_t>(clauses_.items.size()) - 1; at >= 0; --at) {
     first_mention_[variable_of(clauses_.items[at])] = at;
@@ -41,12 +46,37 @@ void Preprocessor::simplify(int64_t work) {
   clauses_ = remove_subsumed(num_vars_, clauses_, work, budget_);
   clauses_ = probe_and_vivify(num_vars_, clauses_, work, budget_);
   clauses_ = merge_equivalent(num_vars_, clauses_, images_, budget_);
+  resolve(work);
   clauses_ = remove_transitive(num_vars_, clauses_, work, budget_);
 }
 
 void Preprocessor::simplify_by_solving(int64_t work) {
   clauses_ = fix_backbone(num_vars_, clauses_, work, budget_);
   simplify(work);
+}
+
+// Shortening the resolvents makes room for more of them, so the two steps alternate.
+void Preprocessor::resolve(int64_t work) {
+  for (int round = 0; round < kResolutionRounds; ++round) {
+    Ragged resolved =
+        resolve_hidden(clauses_, without_outputs(), Resolvents::kFewer, work, budget_);
+    if (resolved.items == clauses_.items) {
+      return;
+    }
+    clauses_ = remove_subsumed(num_vars_, resolved, work, budget_);
+    clauses_ = probe_and_vivify(num_vars_, clauses_, work, budget_);
+    clauses_ = merge_equivalent(num_vars_, clauses_, images_, budget_);
+  }
+}
+
+std::vector<bool> Preprocessor::without_outputs() const {
+  std::vector<bool> result(num_vars_, true);
+  for (int32_t variable = 0; variable < num_vars_; ++variable) {
+    if (!hidden_[variable]) {
+      result[variable_of(images_[variable])] = false;
+    }
+  }
+  return result;
 }
 
 Problem Preprocessor::problem() const {

@@ -23,7 +23,7 @@ struct Problem {
 // Simplifies a formula step by step. Variables keep their numbers, but may leave the clauses.
 class Preprocessor {
  public:
-  // Propagates units. `hidden` has one flag for each variable.
+  // Propagates units, and drops unread hidden gates. `hidden` has one flag for each variable.
   Preprocessor(const Ragged& clauses, const std::vector<bool>& hidden, Budget& budget);
 
   const Ragged& clauses() const { return clauses_; }
@@ -35,6 +35,10 @@ class Preprocessor {
   Problem problem() const;
 
  private:
+  void resolve(int64_t work);
+  // Flags the variables that stand for no shown one.
+  std::vector<bool> without_outputs() const;
+
   int num_vars_;
   std::vector<bool> hidden_;
   Budget& budget_;

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "csrc/circuit/cnf.h"
+#include "csrc/formula/encodings.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {
@@ -177,6 +179,41 @@ TEST(Compiler, KeepsAOneWayCounterSmall) {
   EXPECT_LT(expect_log_count(cnf, kSize, std::log(count), 500'000'000).num_nodes(), kSize * kMost);
 }
 
+TEST(Compiler, TakesLinearWorkOnCardinalities) {
+  for (const auto& [size, chosen] : {std::pair(100, 50), {400, 40}, {3000, 5}, {10'000, 1}}) {
+    Formula formula;
+    formula.num_vars = size;
+    std::vector<Literal> literals = dnnf::indices(size);
+    std::ranges::transform(literals, literals.begin(), dnnf::positive);
+    std::ranges::shuffle(literals, std::mt19937(size));
+    add_cardinality(formula, literals, chosen, chosen);
+    const double expected =
+        std::lgamma(size + 1) - std::lgamma(chosen + 1) - std::lgamma(size - chosen + 1);
+    const Circuit circuit = expect_log_count({size + formula.num_hidden, formula.clauses}, size,
+                                             expected, 300 * std::ssize(formula.clauses.items));
+    EXPECT_LT(circuit.num_nodes(), size * (chosen + 1));
+  }
+}
+
+TEST(Compiler, SweepsALongGridHoweverItIsNumbered) {
+  const CompileResult by_rows = compile(grid_independent_sets(500, 6));
+  ASSERT_EQ(by_rows.status, CompileStatus::kDone);
+  EXPECT_LT(by_rows.work, 50'000'000);
+  expect_log_count(grid_independent_sets(6, 500), 3000, log_count(by_rows.circuit, 3000),
+                   50'000'000);
+}
+
+TEST(Compiler, IgnoresHiddenGatesThatNothingReads) {
+  std::mt19937 random(4);
+  Cnf cnf{100};
+  while (cnf.num_vars < 2000) {
+    const std::vector<int> inputs = random_literals(random, cnf.num_vars, 2);
+    cnf.add_xor(inputs[0], inputs[1]);
+  }
+  cnf.add({1, 2});
+  expect_log_count(cnf, 100, std::log(3) + 98 * std::log(2), 10'000'000);
+}
+
 TEST(Compiler, GivesUpAtOnceOnHopelessFormulas) {
   std::mt19937 random(2);
   for (const Cnf& cnf : {random_ksat(random, 1000, 1000, 5), random_ksat(random, 20'000, 20'000, 5),
@@ -190,6 +227,12 @@ TEST(Compiler, GivesUpAtOnceOnHopelessFormulas) {
 TEST(Compiler, ProjectsAHopelessFormulaOnFewVariables) {
   std::mt19937 random(3);
   expect_log_count(random_ksat(random, 1000, 1000, 5), 6, 6 * std::log(2), 100'000'000);
+}
+
+TEST(Compiler, DropsPureHiddenLiteralsBeforeGivingUp) {
+  std::mt19937 random(5);
+  const Cnf cnf = random_ksat(random, 1000, 800, 5);
+  EXPECT_EQ(compile(cnf, hidden_from(300, cnf)).status, CompileStatus::kDone);
 }
 
 TEST(Compiler, StopsAtItsLimits) {
