@@ -94,6 +94,26 @@ void check_node(const Circuit& circuit, int32_t node, int num_vars) {
   }
 }
 
+void check_structure(const Circuit& circuit, int num_vars) {
+  check_shape(circuit);
+  for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
+    check_node(circuit, node, num_vars);
+  }
+  std::vector<bool> has_parent(circuit.num_nodes());
+  for (const int32_t child : circuit.children.items) {
+    has_parent[child] = true;
+  }
+  for (int32_t node = 0; node + 1 < circuit.num_nodes(); ++node) {
+    if (!has_parent[node]) {
+      reject(node, "is not reachable from the root");
+    }
+  }
+  if (const std::optional<Overlap> overlap = find_overlap(circuit)) {
+    reject(overlap->node, "is not decomposable: a branch holds variable " +
+                              std::to_string(overlap->variable) + " twice");
+  }
+}
+
 }  // namespace
 
 std::optional<Overlap> find_overlap(const Circuit& circuit) {
@@ -114,28 +134,8 @@ std::optional<Overlap> find_overlap(const Circuit& circuit) {
   return overlap;
 }
 
-void validate_structure(const Circuit& circuit, int num_vars) {
-  check_shape(circuit);
-  for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
-    check_node(circuit, node, num_vars);
-  }
-  std::vector<bool> has_parent(circuit.num_nodes());
-  for (const int32_t child : circuit.children.items) {
-    has_parent[child] = true;
-  }
-  for (int32_t node = 0; node + 1 < circuit.num_nodes(); ++node) {
-    if (!has_parent[node]) {
-      reject(node, "is not reachable from the root");
-    }
-  }
-  if (const std::optional<Overlap> overlap = find_overlap(circuit)) {
-    reject(overlap->node, "is not decomposable: a branch holds variable " +
-                              std::to_string(overlap->variable) + " twice");
-  }
-}
-
 void validate(const Circuit& circuit, int num_vars) {
-  validate_structure(circuit, num_vars);
+  check_structure(circuit, num_vars);
   std::vector<int32_t> holder(2 * static_cast<size_t>(std::max(num_vars, 0)), -1);
   for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
     const int first = circuit.branch_begin[node];

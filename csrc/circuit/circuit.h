@@ -26,11 +26,9 @@ struct Circuit {
   }
 };
 
-// Throws std::invalid_argument unless the arrays are well formed and every branch is decomposable.
-void validate_structure(const Circuit& circuit, int num_vars);
-
-// Also requires opposite literals in the two branches of each node. A circuit compiled with hidden
-// variables may lack them: its branches can exclude each other through a hidden decision.
+// Throws std::invalid_argument unless the arrays are well formed, every branch is decomposable, and
+// the two branches of each node hold opposite literals. A circuit compiled with hidden variables
+// may lack those: its branches can exclude each other through a hidden decision.
 void validate(const Circuit& circuit, int num_vars);
 
 // A variable that occurs in two parts of one branch of a node.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include "csrc/circuit/cnf.h"
@@ -37,16 +38,16 @@ std::vector<int32_t> lowest_on_cycle(const Ragged& implications) {
   const std::vector<int32_t> order = depth_first_postorder(implications);
   std::vector<int32_t> lowest(implications.size(), -1);
   std::vector<int32_t> members;
-  for (auto root = order.rbegin(); root != order.rend(); ++root) {
-    if (lowest[*root] >= 0) {
+  for (const int32_t root : std::views::reverse(order)) {
+    if (lowest[root] >= 0) {
       continue;
     }
-    lowest[*root] = *root;
-    members.assign(1, *root);
+    lowest[root] = root;
+    members.assign(1, root);
     for (size_t i = 0; i < members.size(); ++i) {
       for (const int32_t implied : implications[negation(members[i])]) {
         if (const int32_t cause = negation(implied); lowest[cause] < 0) {
-          lowest[cause] = *root;
+          lowest[cause] = root;
           members.push_back(cause);
         }
       }

@@ -1,6 +1,7 @@
 #include "csrc/circuit/nnf.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -153,11 +154,11 @@ class Converter {
       }
     }
     // From the innermost split outwards, the first branch of a group comes to stand for all of it.
-    for (auto split = splits.rbegin(); split != splits.rend(); ++split) {
-      Branch sides[2] = {std::move(split->halves[0][0]), std::move(split->halves[1][0])};
-      sides[0].literals.push_back(split->decision);
-      sides[1].literals.push_back(negation(split->decision));
-      split->halves[0][0] = {{}, {add_node(sides)}};
+    for (const auto& split : std::views::reverse(splits)) {
+      Branch sides[2] = {std::move(split.halves[0][0]), std::move(split.halves[1][0])};
+      sides[0].literals.push_back(split.decision);
+      sides[1].literals.push_back(negation(split.decision));
+      split.halves[0][0] = {{}, {add_node(sides)}};
     }
     return branches[0].children[0];
   }

@@ -87,7 +87,7 @@ class Propagator {
   ClauseRef store(std::span<const int32_t> clause, int glue);
   bool visit_binaries(int32_t falsified);
   bool visit_watches(int32_t falsified);
-  bool move_watch(ClauseRef clause);
+  bool move_watch(ClauseRef ref);
 
   Budget& budget_;
   Ragged implications_;

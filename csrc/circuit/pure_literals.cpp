@@ -32,8 +32,8 @@ void PureLiterals::assign(std::span<const int32_t> variables) {
   for (const int32_t variable : variables) {
     enqueue(variable);
   }
-  for (size_t i = 0; i < queue_.size(); ++i) {
-    const int32_t variable = queue_[i];
+  for (size_t next = 0; next < queue_.size();) {  // The queue grows meanwhile.
+    const int32_t variable = queue_[next++];
     if (!try_assign(positive(variable)) && !try_assign(negation(positive(variable)))) {
       queued_[variable] = false;
     }

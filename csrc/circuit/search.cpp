@@ -188,7 +188,7 @@ int32_t Search::compile_clause(std::span<const int32_t> clause) {
     on.add_child(compile_free_variable(variable_of(literal)));
     any_values = builder_.conjunction(on);
   }
-  return has_hidden ? any_values : *some_true;
+  return has_hidden ? any_values : some_true.value_or(kTrueNode);
 }
 
 // The peak comes when the nodes are copied out and regrouped, or when the cache doubles.

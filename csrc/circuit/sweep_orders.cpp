@@ -1,6 +1,7 @@
 #include "csrc/circuit/sweep_orders.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "csrc/circuit/cnf.h"
@@ -47,8 +48,8 @@ std::vector<int32_t> breadth_first(const Ragged& clauses, const Ragged& occurren
   FirstSeen variables(occurrences.size());
   std::vector<bool> followed(clauses.size());
   size_t next = 0;
-  for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
-    for (variables.add(*start); next < variables.order.size(); ++next) {
+  for (const int32_t start : std::views::reverse(starts)) {
+    for (variables.add(start); next < variables.order.size(); ++next) {
       for (const int32_t c : occurrences[variables.order[next]]) {
         if (!followed[c]) {
           followed[c] = true;

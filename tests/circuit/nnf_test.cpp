@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "csrc/text.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {
@@ -58,8 +59,7 @@ TEST(Nnf, ReadsADeepCircuit) {
   constexpr int kDepth = 100'000;
   std::string text;
   for (int node = 1; node <= kDepth; ++node) {
-    const std::string id = std::to_string(node);
-    text += "a " + id + " 0\n" + id + " " + std::to_string(node + 1) + " 0\n";
+    text += concat("a ", node, " 0\n", node, " ", node + 1, " 0\n");
   }
   EXPECT_NEAR(count(text + "t " + std::to_string(kDepth + 1) + " 0\n", 1), 2, 1e-9);
 }

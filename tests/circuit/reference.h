@@ -186,7 +186,7 @@ inline void expect_same_solutions(const Circuit& circuit, const Cnf& cnf,
     total += weight;
   }
   EXPECT_NEAR(log_chance(circuit, chances), std::log(total), 1e-10);
-  EXPECT_NO_THROW(validate_structure(circuit, cnf.num_vars));
+  EXPECT_FALSE(find_overlap(circuit).has_value());
   EXPECT_TRUE(std::ranges::all_of(circuit.literals.items,
                                   [&](int32_t literal) { return shown >> (literal / 2) & 1; }));
 }
