@@ -29,6 +29,8 @@ constexpr int64_t kLongMostlyHiddenFormula = 25;
 // The search halves a chain this narrow in near-linear time, which gives a far shallower circuit.
 constexpr int32_t kChainFlags = Schedule::kNumFixedFlags + 1;
 constexpr int64_t kEarlyStatesPerLiteral = 32;
+// Greedy elimination overrates the width of a strip, which may thus look hopeless with this few.
+constexpr int64_t kNarrowFlags = 26;
 constexpr int64_t kLateFlags = 4096;
 constexpr int64_t kMaxStates = 16'000'000;
 
@@ -49,9 +51,10 @@ std::optional<Verdict> sweep_if_long(const Ragged& clauses, const std::vector<bo
   return sweep(*schedule, hidden, max_states, max_bytes, budget);
 }
 
-std::optional<Verdict> sweep_any(const Ragged& clauses, const std::vector<bool>& hidden,
-                                 int64_t max_bytes, Budget& budget) {
-  const std::optional<Schedule> schedule = find_schedule(clauses, hidden, kLateFlags, budget);
+std::optional<Verdict> sweep_within(int64_t max_flags, const Ragged& clauses,
+                                    const std::vector<bool>& hidden, int64_t max_bytes,
+                                    Budget& budget) {
+  const std::optional<Schedule> schedule = find_schedule(clauses, hidden, max_flags, budget);
   return schedule ? sweep(*schedule, hidden, kMaxStates, max_bytes, budget) : std::nullopt;
 }
 
@@ -71,6 +74,10 @@ Verdict compile(const Ragged& clauses, const std::vector<bool>& hidden, int64_t 
   const int num_vars = static_cast<int>(hidden.size());
   Preprocessor formula(clauses, hidden, budget);
   if (looks_hopeless(formula.clauses(), hidden, budget)) {
+    if (std::optional<Verdict> verdict =
+            sweep_within(kNarrowFlags, formula.clauses(), hidden, max_bytes, budget)) {
+      return std::move(*verdict);
+    }
     throw OutOfBudget{};
   }
   const int64_t size = std::ssize(hidden) + std::ssize(clauses.items);
@@ -82,7 +89,7 @@ Verdict compile(const Ragged& clauses, const std::vector<bool>& hidden, int64_t 
     return with_shared_literals(std::move(*verdict), num_vars, budget);
   }
   if (std::optional<Verdict> verdict =
-          sweep_any(clauses, hidden, max_bytes - portfolio->bytes(), budget)) {
+          sweep_within(kLateFlags, clauses, hidden, max_bytes - portfolio->bytes(), budget)) {
     return std::move(*verdict);
   }
   const size_t literals_before = formula.clauses().items.size();

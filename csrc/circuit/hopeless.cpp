@@ -16,7 +16,7 @@ constexpr int kNumHubs = 24;
 // A longer clause makes a wide bag, but passes only one bit between its variables.
 constexpr size_t kMaxClauseSize = 12;
 // Elimination stops at this degree, and leaves the wide core.
-constexpr int kMaxDegree = 20;
+constexpr int kMaxDegree = 24;
 // This many free choices in one piece of the core are too many to enumerate.
 constexpr int kMaxChoices = 40;
 // Gates and feature trees imply far more values than this with each choice.

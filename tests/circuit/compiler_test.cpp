@@ -220,7 +220,7 @@ TEST(Compiler, GivesUpAtOnceOnHopelessFormulas) {
                          grid_independent_sets(32, 32)}) {
     const CompileResult result = compile(cnf);
     EXPECT_EQ(result.status, CompileStatus::kOutOfBudget);
-    EXPECT_LT(result.work, 200 * std::ssize(cnf.clauses.items));
+    EXPECT_LT(result.work, 300 * std::ssize(cnf.clauses.items));
   }
 }
 
