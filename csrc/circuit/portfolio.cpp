@@ -70,19 +70,25 @@ Portfolio::Portfolio(Problem problem, int64_t decompose_work, Budget& budget)
 }
 
 std::optional<Verdict> Portfolio::run(int64_t work, int64_t max_bytes) {
-  std::optional<Verdict> verdict;
-  for (const int64_t deadline = budget_.after(work); !verdict && budget_.spent() < deadline;) {
-    verdict = take_turn(max_bytes);
-  }
-  return verdict;
-}
-
-Verdict Portfolio::finish(int64_t max_bytes) {
-  while (true) {
-    if (std::optional<Verdict> verdict = take_turn(max_bytes)) {
-      return std::move(*verdict);
+  for (const int64_t deadline = budget_.after(work); budget_.spent() < deadline;) {
+    std::optional<Search>& search = searches_[turn_ % kSize];
+    if (!search) {
+      search.emplace(problem_, std::move(ranks_[turn_]), budget_);
+    }
+    const int64_t length = turn_ == 0 ? kHeadStart : turn_ % kSize == 0 ? kLeaderTurn : kOtherTurn;
+    const int64_t start = budget_.spent();
+    const int64_t slice = std::clamp<int64_t>(deadline - start, 0, length - spent_in_turn_);
+    const int64_t bytes_of_others = bytes() - search->bytes();
+    if (std::optional<Verdict> verdict = search->run(slice, max_bytes - bytes_of_others)) {
+      return verdict;
+    }
+    spent_in_turn_ += budget_.spent() - start;
+    if (spent_in_turn_ >= length) {
+      ++turn_;
+      spent_in_turn_ = 0;
     }
   }
+  return std::nullopt;
 }
 
 int64_t Portfolio::bytes() const {
@@ -91,17 +97,6 @@ int64_t Portfolio::bytes() const {
     total += search ? search->bytes() : 0;
   }
   return total;
-}
-
-std::optional<Verdict> Portfolio::take_turn(int64_t max_bytes) {
-  const int64_t turn = turn_++;
-  std::optional<Search>& search = searches_[turn % kSize];
-  if (!search) {
-    search.emplace(problem_, std::move(ranks_[turn]), budget_);
-  }
-  const int64_t slice = turn == 0 ? kHeadStart : turn % kSize == 0 ? kLeaderTurn : kOtherTurn;
-  const int64_t bytes_of_others = bytes() - search->bytes();
-  return search->run(slice, max_bytes - bytes_of_others);
 }
 
 }  // namespace cmrf::dnnf

@@ -24,20 +24,18 @@ class Portfolio {
 
   // Returns nothing if no search has finished after about `work` more. Can be called again.
   std::optional<Verdict> run(int64_t work, int64_t max_bytes);
-  Verdict finish(int64_t max_bytes);
 
   int64_t bytes() const;
 
  private:
   static constexpr int kSize = 3;
 
-  std::optional<Verdict> take_turn(int64_t max_bytes);
-
   Problem problem_;
   Budget& budget_;
   std::array<std::vector<int32_t>, kSize> ranks_;      // The leader's come first.
   std::array<std::optional<Search>, kSize> searches_;  // Each is made at its first turn.
   int64_t turn_ = 0;
+  int64_t spent_in_turn_ = 0;
 };
 
 }  // namespace cmrf::dnnf

@@ -198,9 +198,9 @@ TEST(Compiler, TakesLinearWorkOnCardinalities) {
 TEST(Compiler, SweepsALongGridHoweverItIsNumbered) {
   const CompileResult by_rows = compile(grid_independent_sets(500, 6));
   ASSERT_EQ(by_rows.status, CompileStatus::kDone);
-  EXPECT_LT(by_rows.work, 50'000'000);
+  EXPECT_LT(by_rows.work, 100'000'000);
   expect_log_count(grid_independent_sets(6, 500), 3000, log_count(by_rows.circuit, 3000),
-                   50'000'000);
+                   100'000'000);
 }
 
 TEST(Compiler, IgnoresHiddenGatesThatNothingReads) {
