@@ -86,15 +86,9 @@ void PartSampler::sample(const Words& words) {
 }
 
 // The methods race with growing allowances, so the pilots cost a small multiple of the better one.
-// A planned circuit always finishes, so rungs that allow more work than it takes are left out.
 void PartSampler::build_ladder() {
   const bool is_auto = strategy_.method == Method::kAuto;
-  const CircuitView* circuit = is_auto ? part_.circuit(Effort::kPlanned, backend_.poll) : nullptr;
-  const int64_t circuit_steps = circuit != nullptr ? circuit->size / part_.view.size : INT64_MAX;
-  if (circuit_steps <= kAlwaysCheaperCircuit) {
-    return;
-  }
-  const auto limit = static_cast<int>(std::min<int64_t>(strategy_.budget, circuit_steps));
+  const int limit = strategy_.budget;
   int rounds = part_.view.extremal ? kFirstCftpSweeps : kFirstPrsRounds;
   for (int sweeps = kFirstCftpSweeps;; rounds = sweeps, sweeps *= kRungGrowth) {
     if (is_auto) {
@@ -107,9 +101,21 @@ void PartSampler::build_ladder() {
   }
 }
 
+// A circuit always finishes, so no rung runs that allows more work than it takes. Once the first
+// rungs have failed, a longer compile is worth a try.
+bool PartSampler::circuit_is_cheaper(const Rung& rung) const {
+  const CircuitView* circuit = part_.circuit(
+      rung.steps > kFirstCftpSweeps ? Effort::kModerate : Effort::kPlanned, backend_.poll);
+  return circuit != nullptr &&
+         circuit->size / part_.view.size <= std::max(rung.steps / 2, kAlwaysCheaperCircuit);
+}
+
 void PartSampler::climb_ladder(const Words& words) {
   for (uint32_t index = 0; index < ladder_.size() && todo_lanes_ > 0; ++index) {
     Rung& rung = ladder_[index];
+    if (strategy_.method == Method::kAuto && circuit_is_cheaper(rung)) {
+      return;
+    }
     if (!rung.passed_rows) {
       run_pilot(rung, index);
     }

@@ -27,6 +27,7 @@ class PartSampler {
   };
 
   void build_ladder();
+  bool circuit_is_cheaper(const Rung& rung) const;
   void climb_ladder(const Words& words);
   void run_pilot(Rung& rung, uint32_t index) const;
   void last_resort(const Words& words);

@@ -61,6 +61,7 @@ enum class Stream : uint8_t {
   kGibbs,
   kCircuit,
   kPilot,
+  kConditionedRow,
   kMeans,
   kCovariance,
   kLogPartitionPilot,

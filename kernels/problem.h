@@ -16,8 +16,9 @@ enum class Method : uint8_t { kAuto, kPrs, kCftp, kCircuit, kNelson, kGibbs };
 
 // How much work may go into compiling a part's circuit.
 enum class Effort : uint8_t {
-  kPlanned,  // what the planner thinks it is worth
-  kFull,     // the limit
+  kPlanned,   // what the planner thinks it is worth
+  kModerate,  // that, or about a second
+  kFull,      // the limit
 };
 
 using Poll = std::function<void()>;

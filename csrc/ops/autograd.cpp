@@ -90,8 +90,9 @@ struct LogPartition : torch::autograd::Function<LogPartition> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const auto [arguments, logits] = Arguments::restore(context);
-    const Tensor mean = arguments.call(marginals_keyed, logits.to(wide_type(logits)));
-    return {(gradients[0].unsqueeze(-1) * mean).masked_fill(logits.isinf(), 0), {}};
+    const Tensor wide = logits.to(wide_type(logits));
+    const Tensor mean = arguments.call(marginals_keyed, wide);
+    return {(gradients[0].unsqueeze(-1) * mean).masked_fill(wide.abs() > kLargestLogit, 0), {}};
   }
 };
 

@@ -85,11 +85,9 @@ Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence
   require(rows <= kernels::kMaxRows, rows, " rows of logits are past the limit of ",
           kernels::kMaxRows);
 
-  const Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
-  // One sum clears ordinary logits of both faults.
-  may_be_infinite_ = !std::isfinite(wide.sum().item<double>());
+  Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
+  may_be_infinite_ = saturate(wide);
   if (may_be_infinite_) {
-    reject_entries(wide, wide.isnan(), "logits", "which is not a logit");
     const Tensor is_weight = at::arange(logits.size(-1), logits.device()) >= formula().num_vars;
     reject_entries(wide, wide.isinf() & is_weight, "logits",
                    "but the weight of a pair or soft clause must be finite");
@@ -128,6 +126,12 @@ std::vector<Literal> Call::pins_of(int64_t row) const {
   return pins;
 }
 
+void Call::throw_infeasible(int64_t row) const {
+  throw UnsatisfiableError(
+      concat("cmrf: the constraints are unsatisfiable with the evidence and infinite logits",
+             in_row(row_shape_, row)));
+}
+
 void Call::explain(const RowFailure& failure, std::string_view method) const {
   if (failure.cause == RowFailure::Cause::kHiddenVariables) {
     reject(method,
@@ -138,11 +142,12 @@ void Call::explain(const RowFailure& failure, std::string_view method) const {
     if (model_->plan(Columns::kHelpers).host().refutes({}, poll_interrupt)) {
       throw_unsatisfiable();
     }
+    // With hidden variables, `gibbs` would approximate another law.
     throw BudgetError(
         concat("cmrf: no exact method fits the budget: the circuit is past the compiler's limits",
-               method == "auto" ? ", and hidden variables need one. Name"
-                                : ". Try method=\"auto\", or name",
-               " method=\"gibbs\" for approximate samples"));
+               formula().num_hidden > 0
+                   ? ", and the hidden variables of a count, a long XOR or a projection need one"
+                   : ". Try method=\"auto\", or name method=\"gibbs\" for approximate samples"));
   }
   const std::string where = row_shape_.empty() ? ""
                             : row_shape_.size() == 1
@@ -154,8 +159,7 @@ void Call::explain(const RowFailure& failure, std::string_view method) const {
     if (pins.empty()) {
       throw_unsatisfiable();
     }
-    throw UnsatisfiableError(concat(
-        "cmrf: the constraints are unsatisfiable with the evidence and infinite logits", where));
+    throw_infeasible(failure.row);
   }
   if (failure.cause == RowFailure::Cause::kRareClause) {
     throw BudgetError(

@@ -35,6 +35,7 @@ class Call {
   const Tensor& logits() const { return logits_; }      // [rows, features]
   const Tensor& evidence() const { return evidence_; }  // [rows, variables], or undefined
 
+  at::IntArrayRef row_shape() const { return row_shape_; }
   bool has_pins() const { return evidence_.defined() || may_be_infinite_; }
 
   Tensor zeros(at::IntArrayRef shape, at::ScalarType type) const {
@@ -52,6 +53,8 @@ class Call {
       explain(failure, method);
     }
   }
+
+  [[noreturn]] void throw_infeasible(int64_t row) const;
 
  private:
   [[noreturn]] void explain(const kernels::RowFailure& failure, std::string_view method) const;

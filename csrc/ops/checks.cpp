@@ -27,6 +27,19 @@ void reject_entries(const Tensor& values, const Tensor& is_bad, const char* name
   }
 }
 
+bool saturate(Tensor& logits) {
+  if (logits.numel() == 0) {
+    return false;
+  }
+  const auto [lowest, highest] = at::aminmax(logits);
+  if (lowest.item<double>() >= -kLargestLogit && highest.item<double>() <= kLargestLogit) {
+    return false;
+  }
+  reject_entries(logits, logits.isnan(), "logits", "which is not a logit");
+  logits = logits.where(logits.isinf(), logits.clamp(-kLargestLogit, kLargestLogit));
+  return true;
+}
+
 Tensor to_bools(const Tensor& values, const char* name) {
   const Tensor bools = values.to(at::kBool).contiguous();
   if (values.scalar_type() != at::kBool) {

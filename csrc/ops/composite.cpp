@@ -7,7 +7,8 @@ namespace {
 
 // From the CPU's generator whatever the device, so that a seed gives the same samples on all.
 Tensor draw_key(Seed seed) {
-  return seed ? at::full({}, *seed, at::kLong) : at::randint(INT64_MAX, {}, at::kLong);
+  return seed ? at::scalar_tensor(*std::move(seed), at::kLong)
+              : at::randint(INT64_MAX, {}, at::kLong);
 }
 
 struct Rows {
@@ -35,14 +36,16 @@ Rows broadcast_rows(TensorList plan, const Tensor& logits, const OptionalTensor&
 }
 
 // A variable pinned by an infinite logit adds nothing to a loss.
-Tensor finite(const Tensor& logits) { return logits.masked_fill(logits.isinf(), 0); }
+Tensor finite(const Tensor& logits) {
+  return logits.masked_fill(logits.isinf(), 0).clamp(-kLargestLogit, kLargestLogit);
+}
 
 }  // namespace
 
 Tensor sample(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
               Seed seed, const OptionalTensor& evidence, Budget budget) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
-  return std::get<0>(sample_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+  return std::get<0>(sample_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
                                   std::move(num_samples), method, budget, 0));
 }
 
@@ -52,22 +55,22 @@ Tensor float_sample(TensorList plan, const Tensor& logits, SymInt num_samples,
   const Rows rows = broadcast_rows(plan, logits, evidence);
   const SymInt for_gradient = gradient_samples ? *std::move(gradient_samples) : num_samples.max(2);
   require(for_gradient >= 2, "gradient_samples must be at least 2, got ", for_gradient);
-  return float_sample_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+  return float_sample_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
                             std::move(num_samples), method, budget, for_gradient);
 }
 
 Tensor marginals(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
                  Seed seed, const OptionalTensor& evidence, Budget budget) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
-  return marginals_keyed(plan, rows.logits, rows.evidence, draw_key(seed), std::move(num_samples),
-                         method, budget);
+  return marginals_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
+                         std::move(num_samples), method, budget);
 }
 
 TensorPair log_partition(TensorList plan, const Tensor& logits, SymInt num_samples,
                          std::string_view method, Seed seed, const OptionalTensor& evidence,
                          Budget budget) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
-  return log_partition_keyed(plan, rows.logits, rows.evidence, draw_key(seed),
+  return log_partition_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
                              std::move(num_samples), method, budget);
 }
 
@@ -78,8 +81,9 @@ Tensor contrastive_loss(TensorList plan, const Tensor& logits, const Tensor& dat
   const Rows rows = broadcast_rows(plan, logits, evidence);
   const Tensor wide = rows.logits.to(wide_type(logits));
   const Tensor observed = data_mean(plan, wide, rows.evidence, data);
-  const Tensor expected = marginals_keyed(plan, wide.detach(), rows.evidence, draw_key(seed),
-                                          std::move(num_samples), method, budget);
+  const Tensor expected =
+      marginals_keyed(plan, wide.detach(), rows.evidence, draw_key(std::move(seed)),
+                      std::move(num_samples), method, budget);
   const Tensor losses = (finite(wide) * (expected - observed)).sum(-1);
   return losses.sum() / losses.sym_numel().max(1);
 }
@@ -88,8 +92,9 @@ Tensor contrastive_loss(TensorList plan, const Tensor& logits, const Tensor& dat
 Tensor log_prob(TensorList plan, const Tensor& logits, const Tensor& x, SymInt num_samples,
                 std::string_view method, Seed seed, const OptionalTensor& evidence, Budget budget) {
   const Tensor weight = log_weight(plan, logits, x, evidence);
-  const Tensor log_z = std::get<0>(log_partition(
-      plan, logits.to(at::kDouble), std::move(num_samples), method, seed, evidence, budget));
+  const Tensor log_z =
+      std::get<0>(log_partition(plan, logits.to(at::kDouble), std::move(num_samples), method,
+                                std::move(seed), evidence, budget));
   return (weight - log_z).to(wide_type(logits));
 }
 
@@ -101,8 +106,9 @@ Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits, Seed 
           "the shape of x, ", x.sym_sizes(), ", must end in that of the logits, ",
           logits.sym_sizes());
   const SymInt samples = c10::multiply_integers(x.sym_sizes().slice(0, leading));
-  const Tensor coins =
-      coins_keyed(logits, draw_key(seed), samples).view_symint(x.sym_sizes()).to(x.scalar_type());
+  const Tensor coins = coins_keyed(logits, draw_key(std::move(seed)), samples)
+                           .view_symint(x.sym_sizes())
+                           .to(x.scalar_type());
   return x.is_floating_point() ? at::lerp(x, coins, mask.to(x.scalar_type()))
                                : at::where(mask.to(at::kBool), coins, x);
 }
@@ -113,7 +119,7 @@ Tensor linear_log_weight(TensorList plan, const Tensor& logits, const Tensor& fe
   const Tensor file = file_log_weights(plan).to(logits.device());
   const Tensor shift = at::constant_pad_nd_symint(file.select(1, 0) - file.select(1, 1),
                                                   {0, shape.num_features - shape.num_vars});
-  return ((finite(logits).to(at::kDouble) + shift) * feature_values).sum(-1) +
+  return ((finite(logits.to(at::kDouble)) + shift) * feature_values).sum(-1) +
          file.select(1, 1).sum();
 }
 

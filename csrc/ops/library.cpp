@@ -10,8 +10,13 @@ namespace {
 // composite to the random draw of the key.
 template <class Function>
 void define_random(torch::Library& library, const std::string& schema, Function* function) {
-  library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE), function,
-              {at::Tag::nondeterministic_seeded});
+  library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE),
+              reporting_errors(function), {at::Tag::nondeterministic_seeded});
+}
+
+template <class Function>
+void define(torch::Library& library, const std::string& schema, Function* function) {
+  library.def(schema.c_str(), reporting_errors(function));
 }
 
 // The host waits for a status word or checks an input, which a CUDA graph cannot record.
@@ -23,7 +28,7 @@ void define_kernel(torch::Library& library, const std::string& schema) {
 
 TORCH_LIBRARY(cmrf, library) {
   const std::string options =
-      R"(str method="auto", int? seed=None, Tensor? evidence=None, int? budget=None)";
+      R"(str method="auto", SymInt? seed=None, Tensor? evidence=None, int? budget=None)";
   const std::string inputs = "(Tensor[] plan, Tensor logits, ";
   define_random(library, "sample" + inputs + "SymInt num_samples, " + options + ") -> Tensor",
                 sample);
@@ -46,12 +51,14 @@ TORCH_LIBRARY(cmrf, library) {
       library,
       "log_prob" + inputs + "Tensor x, SymInt num_samples=4096, " + options + ") -> Tensor",
       log_prob);
-  define_random(library, "resample(Tensor x, Tensor mask, Tensor logits, int? seed=None) -> Tensor",
+  define_random(library,
+                "resample(Tensor x, Tensor mask, Tensor logits, SymInt? seed=None) -> Tensor",
                 resample);
-  library.def("linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
-              linear_log_weight);
-  library.def("log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
-              log_weight);
+  define(library, "linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
+         linear_log_weight);
+  define(library,
+         "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
+         log_weight);
 
   const std::string keyed =
       "_keyed" + inputs +
@@ -71,21 +78,22 @@ TORCH_LIBRARY(cmrf, library) {
                 "data_mean(Tensor[] plan, Tensor logits, Tensor? evidence, Tensor data) -> Tensor");
   define_kernel(library, "file_log_weights(Tensor[] plan) -> Tensor");
 
-  library.def("from_clauses(int num_vars, int[][] clauses, int num_hidden=0) -> Tensor[]",
-              from_clauses);
-  library.def("from_dimacs(str path, bool weights=True, bool projection=True) -> Tensor[]",
-              from_dimacs);
-  library.def("from_dense(Tensor W, Tensor b, Tensor? V=None) -> Tensor[]", from_dense);
-  library.def("independent_sets(Tensor edge_index, int num_nodes) -> Tensor[]", independent_sets);
-  library.def("sink_free(Tensor edge_index, int num_nodes) -> Tensor[]", sink_free);
-  library.def("project(Tensor[] plan, int[] variables) -> Tensor[]", project);
-  library.def("with_potentials(Tensor[] plan, Tensor? pairs, int[][] soft_clauses) -> Tensor[]",
-              with_potentials);
-  library.def("with_circuit(Tensor[] plan, str path) -> Tensor[]", with_circuit);
-  library.def("clauses(Tensor[] plan) -> int[][]", clauses);
-  library.def("to_dense(Tensor[] plan) -> (Tensor, Tensor, Tensor)", to_dense);
-  library.def("is_extremal(Tensor[] plan) -> bool", is_extremal);
-  library.def("explain(Tensor[] plan) -> str", explain);
+  define(library, "from_clauses(int num_vars, int[][] clauses, int num_hidden=0) -> Tensor[]",
+         from_clauses);
+  define(library, "from_dimacs(str path, bool weights=True, bool projection=True) -> Tensor[]",
+         from_dimacs);
+  define(library, "from_dense(Tensor W, Tensor b, Tensor? V=None) -> Tensor[]", from_dense);
+  define(library, "independent_sets(Tensor edge_index, int num_nodes) -> Tensor[]",
+         independent_sets);
+  define(library, "sink_free(Tensor edge_index, int num_nodes) -> Tensor[]", sink_free);
+  define(library, "project(Tensor[] plan, int[] variables) -> Tensor[]", project);
+  define(library, "with_potentials(Tensor[] plan, Tensor? pairs, int[][] soft_clauses) -> Tensor[]",
+         with_potentials);
+  define(library, "with_circuit(Tensor[] plan, str path) -> Tensor[]", with_circuit);
+  define(library, "clauses(Tensor[] plan) -> int[][]", clauses);
+  define(library, "to_dense(Tensor[] plan) -> (Tensor, Tensor, Tensor)", to_dense);
+  define(library, "is_extremal(Tensor[] plan) -> bool", is_extremal);
+  define(library, "explain(Tensor[] plan) -> str", explain);
 }
 
 }  // namespace cmrf::ops

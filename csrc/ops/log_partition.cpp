@@ -1,4 +1,5 @@
 // log Z is a sum over the parts: exact for those with a circuit, and estimated for the others.
+#include "csrc/ops/conditioning.h"
 #include "csrc/ops/device.h"
 #include "csrc/ops/staged_estimate.h"
 #include "csrc/plan/exact_parts.h"
@@ -71,6 +72,22 @@ Estimate by_any_method(const Call& call, const kernels::Strategy& strategy, int6
   }
 }
 
+Estimate explained_estimate(const Call& call, const kernels::Strategy& strategy,
+                            std::string_view method, int64_t samples) {
+  if (!needs_conditioning(call, strategy.method)) {
+    return call.explaining_failure(method, [&] { return by_any_method(call, strategy, samples); });
+  }
+  Estimate result{call.zeros({call.rows()}, at::kDouble), call.zeros({call.rows()}, at::kDouble)};
+  for_each_conditioned_row(call, strategy.key, [&](const ConditionedRow& row) {
+    const Estimate own =
+        explained_estimate(Call(row.plan, row.logits, std::nullopt),
+                           {strategy.method, strategy.budget, row.key}, method, samples);
+    result.value.narrow(0, row.index, 1).copy_(own.value);
+    result.variance.narrow(0, row.index, 1).copy_(own.variance);
+  });
+  return result;
+}
+
 TensorPair log_partition_meta(TensorList plan, const Tensor& logits,
                               const OptionalTensor& /*evidence*/, const Tensor& /*key*/,
                               SymInt /*num_samples*/, std::string_view /*method*/,
@@ -87,8 +104,7 @@ TensorPair log_partition(TensorList plan, const Tensor& logits, const OptionalTe
   const Call call(plan, logits, evidence);
   const kernels::Strategy strategy = parse_strategy(key, method, budget);
   const int64_t samples = checked_samples(num_samples, 1);
-  const Estimate estimate =
-      call.explaining_failure(method, [&] { return by_any_method(call, strategy, samples); });
+  const Estimate estimate = explained_estimate(call, strategy, method, samples);
   const at::IntArrayRef shape = logits.sizes().slice(0, logits.dim() - 1);
   return {estimate.value.to(wide_type(logits)).view(shape),
           estimate.variance.sqrt().to(wide_type(logits)).view(shape)};

@@ -3,6 +3,7 @@
 // independent of what a forward pass or `sample` drew with the same key.
 #include "csrc/ops/call.h"
 #include "csrc/ops/checks.h"
+#include "csrc/ops/conditioning.h"
 #include "csrc/ops/packed.h"
 #include "csrc/plan/exact_parts.h"
 #include "kernels/circuit/circuit_sampler.h"
@@ -78,6 +79,24 @@ Tensor moments(const Call& call, const kernels::Strategy& strategy, int64_t samp
   return result.narrow(1, 0, call.formula().num_features());
 }
 
+Tensor explained_moments(const Call& call, const kernels::Strategy& strategy,
+                         std::string_view method, int64_t samples, const Tensor& direction) {
+  if (!needs_conditioning(call, strategy.method)) {
+    return call.explaining_failure(method,
+                                   [&] { return moments(call, strategy, samples, direction); });
+  }
+  const Tensor result = call.zeros(call.logits().sizes(), at::kDouble);
+  for_each_conditioned_row(call, strategy.key, [&](const ConditionedRow& row) {
+    const Tensor own_direction =
+        direction.defined() ? direction.narrow(0, row.index, 1) : direction;
+    result.narrow(0, row.index, 1)
+        .copy_(explained_moments(Call(row.plan, row.logits, std::nullopt),
+                                 {strategy.method, strategy.budget, row.key}, method, samples,
+                                 own_direction));
+  });
+  return result;
+}
+
 Tensor shaped_as(const Tensor& result, const Tensor& logits) {
   return result.to(logits.scalar_type()).contiguous().view(logits.sizes());
 }
@@ -95,9 +114,7 @@ Tensor marginals(TensorList plan, const Tensor& logits, const OptionalTensor& ev
   const kernels::Strategy strategy =
       parse_strategy(key, method, budget).on(kernels::Stream::kMeans);
   const int64_t samples = checked_samples(num_samples, 1);
-  return shaped_as(
-      call.explaining_failure(method, [&] { return moments(call, strategy, samples, {}); }),
-      logits);
+  return shaped_as(explained_moments(call, strategy, method, samples, {}), logits);
 }
 
 Tensor covariance_meta(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
@@ -117,9 +134,7 @@ Tensor covariance(TensorList plan, const Tensor& logits, const OptionalTensor& e
   require(direction.sizes() == logits.sizes(), "direction must have shape ", logits.sizes(),
           ", got ", direction.sizes());
   const Tensor rows = direction.to(at::kDouble).contiguous().view(call.logits().sizes());
-  return shaped_as(
-      call.explaining_failure(method, [&] { return moments(call, strategy, samples, rows); }),
-      logits);
+  return shaped_as(explained_moments(call, strategy, method, samples, rows), logits);
 }
 
 }  // namespace

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "csrc/formula/stored_formula.h"
+#include "csrc/interrupt.h"
 #include "csrc/ops/aten.h"
 #include "csrc/text.h"
 
 namespace cmrf::ops {
 
 using Budget = std::optional<int64_t>;
-using Seed = std::optional<int64_t>;
+using Seed = std::optional<SymInt>;
 using TensorPair = std::tuple<Tensor, Tensor>;
 
 template <class Signature>
@@ -84,12 +85,25 @@ inline void check_logits_shape(const PlanShape& shape, const Tensor& logits) {
       shape.num_features == shape.num_vars ? "variable" : "variable and then each soft clause");
 }
 
+// The function as an operator: its errors first go past the hook of the host language.
+template <class Result, class... Arguments>
+auto reporting_errors(Result (*function)(Arguments...)) {
+  return [function](Arguments... arguments) -> Result {
+    try {
+      return function(std::forward<Arguments>(arguments)...);
+    } catch (const std::exception&) {
+      translate_current_error();
+      throw;
+    }
+  };
+}
+
 // One function serves both devices, since the back end is chosen from the tensors.
 template <class Kernel, class MetaKernel>
 void register_kernels(torch::Library& library, const char* name, Kernel* kernel, MetaKernel* meta) {
-  library.impl(name, torch::dispatch(c10::DispatchKey::CPU, kernel));
-  library.impl(name, torch::dispatch(c10::DispatchKey::CUDA, kernel));
-  library.impl(name, torch::dispatch(c10::DispatchKey::Meta, meta));
+  library.impl(name, torch::dispatch(c10::DispatchKey::CPU, reporting_errors(kernel)));
+  library.impl(name, torch::dispatch(c10::DispatchKey::CUDA, reporting_errors(kernel)));
+  library.impl(name, torch::dispatch(c10::DispatchKey::Meta, reporting_errors(meta)));
 }
 
 }  // namespace cmrf::ops

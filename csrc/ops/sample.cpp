@@ -1,10 +1,15 @@
 #include "csrc/ops/call.h"
+#include "csrc/ops/conditioning.h"
 #include "csrc/ops/device.h"
 
 namespace cmrf::ops {
 namespace {
 
 constexpr int64_t kStatistics = sizeof(kernels::Statistics) / sizeof(int64_t);
+
+// The rounds and the sweeps are maxima, and the other statistics sums.
+constexpr int64_t kFirstMaximum = offsetof(kernels::Statistics, rounds) / sizeof(int64_t);
+constexpr int64_t kMaxima = 2;
 
 Tensor empty_samples(TensorList plan, const Tensor& logits, const SymInt& num_samples) {
   const PlanShape plan_shape(plan);
@@ -32,6 +37,21 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
   const Tensor x = empty_samples(plan, logits, samples);
   if (x.is_cpu()) {
     prefer_huge_pages(x.data_ptr(), x.nbytes());
+  }
+  if (needs_conditioning(call, strategy.method)) {
+    const Tensor by_row = x.view({samples, call.rows(), call.formula().num_vars});
+    const Tensor totals = call.zeros({kStatistics}, at::kLong);
+    for_each_conditioned_row(call, strategy.key, [&](const ConditionedRow& row) {
+      const auto [own, numbers] =
+          sample(row.plan, row.logits, std::nullopt,
+                 at::scalar_tensor(static_cast<int64_t>(row.key), at::kLong), samples, method,
+                 budget, first);
+      by_row.select(1, row.index).copy_(own);
+      totals.add_(numbers);
+      totals.narrow(0, kFirstMaximum, kMaxima)
+          .copy_(at::maximum(totals - numbers, numbers).narrow(0, kFirstMaximum, kMaxima));
+    });
+    return {x, totals};
   }
   const Inputs inputs = call.inputs();
   const kernels::Statistics statistics = call.explaining_failure(method, [&] {

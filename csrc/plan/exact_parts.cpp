@@ -32,7 +32,7 @@ ExactParts exact_parts(const DevicePlan& plan, Method method) {
     return none;
   }
   ExactParts exact =
-      find_circuits(plan, method == Method::kAuto ? Effort::kPlanned : Effort::kFull);
+      find_circuits(plan, method == Method::kAuto ? Effort::kModerate : Effort::kFull);
   const auto needs_circuit = [&](int part) {
     return method == Method::kCircuit || plan.view().parts[part].has_hidden;
   };

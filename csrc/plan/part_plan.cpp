@@ -12,6 +12,7 @@ namespace cmrf {
 namespace {
 
 constexpr int kTrialBudget = 256;
+constexpr int64_t kModerateShare = 30;  // of the compiler's limit
 
 }  // namespace
 
@@ -40,19 +41,28 @@ PartPlan::PartPlan(Subformula piece, int first_hidden, const std::optional<Circu
       part_(piece_.columns, piece_.clauses),
       ready_(levelled(circuit)) {}
 
-const LevelledCircuit* PartPlan::circuit(Effort effort, const Poll& poll) const {
-  if (ready_) {
+bool PartPlan::needs_circuit(const Poll& poll) const {
+  return ready_ || has_hidden() ||
+         needs_circuit_.get([&] { return !samples_without_circuit(poll); });
+}
+
+const LevelledCircuit* PartPlan::compiled(Effort effort, const Poll& poll) const {
+  if (ready_ || effort == Effort::kPlanned) {
     return ready_.get();
   }
-  if (effort == Effort::kPlanned &&
-      !needs_circuit_.get([&] { return has_hidden() || !samples_without_circuit(poll); })) {
-    return nullptr;
-  }
-  return compiled_
-      .get([&] {
-        return levelled(try_compile(piece_, first_hidden_, default_compile_limits(), poll));
-      })
+  const auto with_share = [&](int64_t share) {
+    CompileLimits limits = default_compile_limits();
+    limits.work /= share;
+    return levelled(try_compile(piece_, first_hidden_, limits, poll));
+  };
+  const auto& moderate = moderate_.get([&] { return with_share(kModerateShare); });
+  return (moderate || effort == Effort::kModerate ? moderate
+                                                  : full_.get([&] { return with_share(1); }))
       .get();
+}
+
+const LevelledCircuit* PartPlan::circuit(Effort effort, const Poll& poll) const {
+  return compiled(effort != Effort::kFull && !needs_circuit(poll) ? effort : Effort::kFull, poll);
 }
 
 std::unique_ptr<LevelledCircuit> PartPlan::levelled(const std::optional<Circuit>& circuit) const {

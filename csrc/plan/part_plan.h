@@ -31,7 +31,15 @@ class PartPlan {
     return !piece_.columns.empty() && piece_.columns.back() >= first_hidden_;
   }
 
-  // Null if the effort does not suffice. The answer does not depend on earlier calls.
+  // None of these answers depends on earlier calls.
+
+  // Whether the part has a circuit from the start, or `prs` and `cftp` fail on it at zero logits.
+  bool needs_circuit(const Poll& poll) const;
+
+  // Null if the effort does not suffice.
+  const LevelledCircuit* compiled(Effort effort, const Poll& poll) const;
+
+  // The same, but with the full effort for a part that needs a circuit.
   const LevelledCircuit* circuit(Effort effort, const Poll& poll) const;
 
  private:
@@ -43,7 +51,8 @@ class PartPlan {
   Part part_;
   std::unique_ptr<LevelledCircuit> ready_;
   Lazy<bool> needs_circuit_;
-  Lazy<std::unique_ptr<LevelledCircuit>> compiled_;
+  Lazy<std::unique_ptr<LevelledCircuit>> moderate_;
+  Lazy<std::unique_ptr<LevelledCircuit>> full_;
 };
 
 }  // namespace cmrf

@@ -82,11 +82,11 @@ def test_helpers_never_show_and_never_change_the_law():
                 cmrf.sample(rules, logits, 1)
 
 
-@pytest.mark.parametrize(("n", "k"), [(3000, 1), (300, 20), (100, 50)])
+@pytest.mark.parametrize(("n", "k"), [(30_000, 1), (1000, 100), (200, 100)])
 def test_large_counts(n, k):
     rules = cmrf.ConstraintBuilder(n).exactly(k, range(1, n + 1)).build()
     log_z, _ = cmrf.log_partition(rules, torch.zeros(n, dtype=torch.float64))
-    assert log_z.item() == pytest.approx(math.log(math.comb(n, k)), abs=1e-9)
+    assert log_z.item() == pytest.approx(math.log(math.comb(n, k)), abs=1e-8)
     assert (cmrf.sample(rules, torch.randn(n), 100).sum(1) == k).all()
 
 

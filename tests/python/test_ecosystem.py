@@ -17,6 +17,11 @@ PATH = cmrf.Constraints(4, PATH_OF_FOUR)
 DATA = Path(__file__).parents[1] / "data"
 
 
+def need_torchscript():
+    if not hasattr(torch.jit, "script"):
+        pytest.skip("this torch has no TorchScript")
+
+
 class TwoDraws(nn.Module):
     """Two equal calls with constant inputs: what optimizers like to merge and to fold."""
 
@@ -50,6 +55,8 @@ CONVERSIONS = {
 
 @pytest.mark.parametrize("name", CONVERSIONS)
 def test_every_call_draws_fresh_samples(name, device):
+    if name in ("script", "freeze", "trace"):
+        need_torchscript()
     module = CONVERSIONS[name](TwoDraws().to(device))
     draws = torch.stack([x for _ in range(5) for x in module()]).detach()
     assert len(draws.unique(dim=0)) == 10
@@ -135,10 +142,8 @@ def test_a_model_survives_every_way_of_copying(device):
     loaded = cmrf.ConstrainedMRF(other_rules, torch.tensor([[1], [2]]), [[1, 3]])
     loaded.load_state_dict(through_file(torch.save, torch.load, model.state_dict()))
     assert other_rules.clauses == [[1, 2], [2, 3]]
-    scripted = through_file(torch.jit.save, torch.jit.load, torch.jit.script(model))
     for copied in (
         loaded,
-        scripted,
         pickle.loads(pickle.dumps(model)),
         copy.deepcopy(model).half(),
     ):
@@ -147,13 +152,32 @@ def test_a_model_survives_every_way_of_copying(device):
 
 
 def test_files_stored_by_format_version_1_still_open():
-    assert_is_the_trained_model(torch.jit.load(DATA / "version_1_torchscript.pt"))
     model = cmrf.ConstrainedMRF(cmrf.Constraints(3, POSTER), torch.tensor([[0], [2]]), [[2, 3]])
     model.load_state_dict(torch.load(DATA / "version_1_state_dict.pt"))
     assert_is_the_trained_model(model)
 
 
+def test_archives_of_the_model(device):
+    need_torchscript()
+    assert_is_the_trained_model(torch.jit.load(DATA / "version_1_torchscript.pt").to(device))
+    scripted = through_file(torch.jit.save, torch.jit.load, torch.jit.script(trained_model()))
+    assert_is_the_trained_model(scripted.to(device))
+    with pytest.raises(RuntimeError, match="breaks clauses"):
+        scripted(torch.zeros(1, 3, device=device))
+
+
+def test_a_compiled_function_takes_any_seed():
+    compiled = torch.compile(
+        lambda seed: cmrf.sample(PATH, torch.zeros(4), 20, seed=seed),
+        fullgraph=True,
+        backend="aot_eager",
+    )
+    for seed in range(2, 14):
+        assert torch.equal(compiled(seed), cmrf.sample(PATH, torch.zeros(4), 20, seed=seed))
+
+
 def test_an_archive_needs_only_the_library(tmp_path):
+    need_torchscript()
     torch.jit.script(TwoDraws().eval()).save(tmp_path / "module.pt")
     script = f"""
 import sys, torch

@@ -82,6 +82,53 @@ def test_logits_of_a_thousand():
     assert (cmrf.sample(PATH, logits, 100_000).double().mean(0) - law.mean).abs().max() < 0.008
 
 
+def test_masks_of_the_lowest_float_swallow_no_other_logit():
+    rules = cmrf.ConstraintBuilder(6).exactly_one([1, 2, 3]).exactly_one(torch.arange(4, 7)).build()
+    logits = torch.tensor([1.0, 0, -1, *[torch.finfo().min] * 3])
+    expected = torch.cat([logits[:3].softmax(0), torch.full([3], 1 / 3)])
+    torch.testing.assert_close(cmrf.marginals(rules, logits), expected)
+    torch.testing.assert_close(
+        cmrf.log_prob(rules, logits, torch.tensor([0, 0, 1, 1, 0, 0])), (expected[2] / 3).log()
+    )
+
+
+def test_evidence_makes_a_sudoku_easy():
+    cells = torch.arange(1, 730).view(9, 9, 9)  # [row, column, digit]
+    boxes = cells.view(3, 3, 3, 3, 9).permute(0, 2, 4, 1, 3)
+    builder = cmrf.ConstraintBuilder(729)
+    for groups in (cells, cells.transpose(0, 2), cells.transpose(1, 2), boxes):
+        for group in groups.reshape(81, 9):
+            builder.exactly_one(group)
+    rules, index = builder.build(), torch.arange(9)
+    digits = (3 * index[:, None] + index[:, None] // 3 + index) % 9
+    evidence = torch.nn.functional.one_hot(digits).repeat(2, 1, 1, 1)
+    evidence[1][(digits == 0) | (digits == 1)] = -1
+    evidence = evidence.view(2, 729)
+
+    logits = torch.zeros(729, dtype=torch.float64, requires_grad=True)
+    x = cmrf.sample(rules, logits, 2000, evidence=evidence)
+    assert rules.satisfied(x).all()
+    assert ((x == evidence) | (evidence < 0)).all()
+    solutions_seen = [len(x[:, row].unique(dim=0)) for row in range(2)]
+    assert solutions_seen[0] == 1 < solutions_seen[1]
+    log_z, _ = cmrf.log_partition(rules, logits, evidence=evidence)
+    assert log_z.exp().tolist() == pytest.approx(solutions_seen)
+    assert (torch.autograd.grad(log_z[1], logits)[0] - x[:, 1].double().mean(0)).abs().max() < 0.06
+
+    evidence[1, :9] = 1
+    with pytest.raises(cmrf.UnsatisfiableError, match="in row 1"):
+        cmrf.sample(rules, logits, 1, evidence=evidence)
+
+
+def test_strong_couplings_on_a_small_grid_get_a_circuit():
+    grid = torch.arange(64).view(8, 8)
+    pairs = torch.cat([torch.stack([g[:-1], g[1:]]).flatten(1) for g in (grid, grid.T)], 1)
+    weights = torch.cat([-2.0 * pairs.flatten().bincount(), torch.full([112], 4.0)]).double()
+    rules = cmrf.Constraints(64, []).with_potentials(pairs)
+    assert cmrf.log_partition(rules, weights)[1] == 0
+    torch.testing.assert_close(cmrf.marginals(rules, weights)[:64], torch.full([64], 0.5).double())
+
+
 def test_seeds():
     logits = torch.zeros(4)
     first, second = cmrf.sample(PATH, logits, 100), cmrf.sample(PATH, logits, 100)
