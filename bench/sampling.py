@@ -1,8 +1,6 @@
-"""cmrf against plain PyTorch on the poster's workload, and the cost of per-row logits.
+"""cmrf against plain PyTorch on the poster's workload.
 
-Goals at a batch of 16,384: nelson 50 times and the exact default 15 times as fast as the baseline,
-and 4,096 rows of one sample at most twice the cost of 4,096 samples of one row, pilots aside.
-The times here include the pilots.
+Goals at a batch of 16,384: nelson 50 times and the exact default 15 times as fast as the baseline.
 """
 
 import argparse
@@ -27,8 +25,7 @@ def main() -> None:
     clauses = random_sat(5, 1000, 1000, args.seed)
     rules = cmrf.Constraints(1000, clauses)
     plain = PlainNelson(clauses, args.device)
-    rows = torch.randn(4096, 1000).to(args.device)
-    logits = rows[0]
+    logits = torch.randn(1000).to(args.device)
     assert rules.satisfied(plain.sample(logits, 500)).all()
     print(describe_machine(args.device))
 
@@ -42,18 +39,6 @@ def main() -> None:
         for name, time in times.items():
             speed_up = times["plain PyTorch"] / time
             print(f"{name:<20} {time * 1e3:9.2f} {batch / time:12,.0f} {speed_up:8.1f}x")
-
-    shared, per_row = median_seconds(
-        {
-            "shared": partial(cmrf.sample, rules, logits, 4096, "cftp"),
-            "per row": partial(cmrf.sample, rules, rows, 1, "cftp"),
-        },
-        args.rounds,
-    ).values()
-    print(f"\ncftp, 4,096 samples of one row {shared * 1e3:7.2f} ms")
-    print(
-        f"cftp, 4,096 rows of one sample {per_row * 1e3:7.2f} ms, {per_row / shared:.2f} times that"
-    )
 
 
 if __name__ == "__main__":

@@ -4,37 +4,24 @@
 #include <cmrf/functions.h>
 #include <torch/cuda.h>
 
-#include <chrono>
 #include <cstdio>
 
+#include "bench/timing.h"
 #include "examples/random_sat.h"
 
 namespace {
-
-constexpr int kRuns = 5;
-
-double median_seconds(const cmrf::Constraints& rules, const at::Tensor& logits, int64_t batch,
-                      const char* method) {
-  std::vector<double> times;
-  for (int run = 0; run <= kRuns; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    cmrf::sample(rules, logits, batch, {.method = method});
-    if (logits.is_cuda()) {
-      torch::cuda::synchronize();
-    }
-    times.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::sort(times.begin() + 1, times.end());  // The first run also plans.
-  return times[1 + kRuns / 2];
-}
 
 void report(int num_vars, int num_clauses, const std::vector<int64_t>& batches, at::Device device) {
   const cmrf::Constraints rules(num_vars, random_sat(5, num_vars, num_clauses, 1));
   const at::Tensor logits = at::randn({num_vars}).to(device);
   for (const int64_t batch : batches) {
     for (const char* method : {"nelson", "auto"}) {
-      const double seconds = median_seconds(rules, logits, batch, method);
+      const double seconds = median_seconds([&] {
+        cmrf::sample(rules, logits, batch, {.method = method});
+        if (device.is_cuda()) {
+          torch::cuda::synchronize();
+        }
+      });
       std::printf("%-5s %9d %8d %8ld %-7s %10.3f %12.0f\n", device.str().c_str(), num_vars,
                   num_clauses, batch, method, seconds * 1e3, static_cast<double>(batch) / seconds);
     }

@@ -52,9 +52,14 @@ class Coins {
             .drawn[(tile_.first() * steps + step - launch_.begin_step) * launch_.num_coins() + v];
       }
     }
+    return draw_at(column(v), v, step, wanted);
+  }
+
+  // The same with the bits of another address, for a variable that is drawn twice in one step.
+  CMRF_INLINE Word draw_at(int address, int v, int step, Word wanted) const {
     const Stored* digits = odds_.digits + int64_t{entry(v)} * kTableDigits;
     const uint32_t counter = static_cast<uint32_t>(launch_.time_of(step)) << kBlockBits;
-    const auto [own] = philox<2>(key_, word_, column(v), group_, counter);
+    const auto [own] = philox<2>(key_, word_, address, group_, counter);
 
     // Only one lane in 64 reads its last two bits. If it is alone in that among the four lanes at
     // its place in each byte, it goes on with the two unread bits of each of the other three.
@@ -68,7 +73,7 @@ class Coins {
     const Word lent_a_one = lent[0] | lent[1] | lent[2] | lent[3] | lent[4] | lent[5];
     const Word undecided = wanted & reads_last & ~(own[6] | own[7]) & (has_rival | ~lent_a_one);
     if (any(undecided)) [[unlikely]] {
-      unlikely |= decide_from_logits(v, counter + 2, undecided, has_rival);
+      unlikely |= decide_from_logits(address, v, counter + 2, undecided, has_rival);
     }
     return ((unlikely ^ odds_.likelier[entry(v)]) & ~pinned_false(v)) | pinned_true(v);
   }
@@ -88,7 +93,7 @@ class Coins {
   }
 
   // One lane in 4,000 gets here. It compares a random number with the digits that it has not read.
-  CMRF_INLINE Word decide_from_logits(int v, uint32_t counter, Word undecided,
+  CMRF_INLINE Word decide_from_logits(int address, int v, uint32_t counter, Word undecided,
                                       Word read_own_only) const {
     Word unlikely{};
     for (uint32_t elements = Ops::nonzero_bits(undecided); elements != 0;
@@ -101,8 +106,8 @@ class Coins {
         const double logit = launch_.odds.logits[row * launch_.odds.columns + column(v)];
         const int read =
             ((Ops::get(read_own_only, e) >> lane) & 1U) != 0 ? kOwnDigits : kTableDigits;
-        const uint32_t address = Ops::get(group_, e) | (static_cast<uint32_t>(lane) << kGroupBits);
-        const auto [r] = philox<1, Lanes>(key_, Ops::get(word_, e), column(v), address, counter);
+        const uint32_t group = Ops::get(group_, e) | (static_cast<uint32_t>(lane) << kGroupBits);
+        const auto [r] = philox<1, Lanes>(key_, Ops::get(word_, e), address, group, counter);
         const bool is_below = ((uint64_t{r[1]} << 32U) | r[0]) < (threshold(logit) << read);
         below |= Lanes{is_below} << lane;
       }

@@ -80,6 +80,9 @@ void PartSampler::sample(const Words& words) {
     case Method::kNelson:
       resample_all(words, TileKernel::kNelson, strategy_.budget);
       return require_done(words, Cause::kOutOfSteps, strategy_.budget);
+    case Method::kMoserTardos:
+      resample_all(words, TileKernel::kMoserTardos, strategy_.budget);
+      return require_done(words, Cause::kOutOfSteps, strategy_.budget);
     case Method::kGibbs:
       return sweep(words);
   }
@@ -122,7 +125,7 @@ void PartSampler::climb_ladder(const Words& words) {
     if (rung.typical_steps > 0 && rung.method == Method::kCftp) {
       couple(words, rung);
     } else if (rung.typical_steps > 0) {
-      resample(words, TileKernel::kPrs, std::min(rung.steps * kPrsAllowance, strategy_.budget),
+      resample(words, TileKernel::kPrs, std::min(rung.steps * kPrsAllowance, strategy_.budget), 0,
                rung.passed_rows.get());
     }
   }
@@ -178,10 +181,19 @@ void PartSampler::couple(const Words& words, const Rung& rung) {
   }
 }
 
-Summary PartSampler::resample(const Words& words, TileKernel kernel, int rounds, const Lanes* rows,
-                              int end_slot) {
-  const Key key = fork_key(strategy_.key, Stream::kResampling);
-  const Summary summary = run_tiles(backend_, describe(words, kernel, key, rounds), rows, end_slot);
+// Unfinished lanes start again with the same coins. Their first `rounds_before` are counted
+// already.
+Summary PartSampler::resample(const Words& words, TileKernel kernel, int rounds, int rounds_before,
+                              const Lanes* rows, int end_slot) {
+  const Key key = kernel == TileKernel::kMoserTardos
+                      ? fork_key(strategy_.key, Stream::kMoserTardos, part_index_)
+                      : fork_key(strategy_.key, Stream::kResampling);
+  TileLaunch launch = describe(words, kernel, key, rounds);
+  if (strategy_.counts_resamples) {
+    launch.first_counted_step = rounds_before;
+  }
+  const Summary summary = run_tiles(backend_, launch, rows, end_slot);
+  statistics_.resamples += summary.resamples;
   statistics_.resampled += todo_lanes_ - summary.todo_lanes;
   statistics_.rounds = std::max<int64_t>(statistics_.rounds, summary.steps_max);
   todo_lanes_ = summary.todo_lanes;
@@ -190,10 +202,11 @@ Summary PartSampler::resample(const Words& words, TileKernel kernel, int rounds,
 
 // One unfinished lane fails the call, so a hopeless budget is spent on one word and not on all.
 void PartSampler::resample_all(const Words& words, TileKernel kernel, int rounds) {
-  const Summary summary = resample(words, kernel, std::min(rounds, kRoundsBeforeProbe));
+  const Summary summary = resample(words, kernel, std::min(rounds, kRoundsBeforeProbe), 0);
   if (todo_lanes_ > 0 && rounds > kRoundsBeforeProbe &&
-      resample(words, kernel, rounds, nullptr, summary.first_todo_slot + 1).running_words == 0) {
-    resample(words, kernel, rounds);
+      resample(words, kernel, rounds, kRoundsBeforeProbe, nullptr, summary.first_todo_slot + 1)
+              .running_words == 0) {
+    resample(words, kernel, rounds, kRoundsBeforeProbe);
   }
 }
 

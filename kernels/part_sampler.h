@@ -33,8 +33,8 @@ class PartSampler {
   void last_resort(const Words& words);
 
   void couple(const Words& words, const Rung& rung);
-  Summary resample(const Words& words, TileKernel kernel, int rounds, const Lanes* rows = nullptr,
-                   int end_slot = INT32_MAX);
+  Summary resample(const Words& words, TileKernel kernel, int rounds, int rounds_before,
+                   const Lanes* rows = nullptr, int end_slot = INT32_MAX);
   void resample_all(const Words& words, TileKernel kernel, int rounds);
   bool use_circuit(const Words& words);
   void sweep(const Words& words);

@@ -2,7 +2,7 @@
 //
 // A back end calls pass.apply<kSpan>(item, begin, count) with count <= kSpan, in any order. CUDA
 // takes one column per thread. The CPU takes many, so the innermost loops run over them and
-// vectorize.
+// vectorize. A pass whose columns are each more than a few operations says so in column_work().
 #pragma once
 
 #include <variant>
@@ -12,11 +12,14 @@
 #include "kernels/covariance_passes.h"
 #include "kernels/odds_pass.h"
 #include "kernels/state_passes.h"
+#include "kernels/trees/cycle_popping.h"
+#include "kernels/trees/reinsertion.h"
 
 namespace cmrf::kernels {
 
-using Pass = std::variant<PrepareOdds, ResetWords, StartWords, FindPassedRows, Pack, Unpack,
-                          CheckClauses, CheckCircuit, MaskVariables, AccumulateOr, CountBits,
-                          AddDotProducts, AddWeightedBits>;
+using Pass =
+    std::variant<PrepareOdds, ResetWords, StartWords, FindPassedRows, Pack, Unpack, CheckClauses,
+                 CheckCircuit, MaskVariables, AccumulateOr, CountBits, AddDotProducts,
+                 AddWeightedBits, BuildArcChoices, PopCycles, Eliminate, ReinsertNodes>;
 
 }  // namespace cmrf::kernels

@@ -12,7 +12,11 @@
 
 namespace cmrf::kernels {
 
-enum class Method : uint8_t { kAuto, kPrs, kCftp, kCircuit, kNelson, kGibbs };
+enum class Method : uint8_t { kAuto, kPrs, kCftp, kCircuit, kNelson, kMoserTardos, kGibbs };
+
+inline bool may_use_circuits(Method method) {
+  return method == Method::kAuto || method == Method::kCircuit;
+}
 
 // How much work may go into compiling a part's circuit.
 enum class Effort : uint8_t {
@@ -52,6 +56,7 @@ struct Strategy {
   Method method = Method::kAuto;
   int budget = 0;  // in rounds or sweeps; 0 picks one from the formula's size
   Key key = 0;
+  bool counts_resamples = false;  // which takes a few percent longer
 
   Strategy on(Stream stream, uint32_t index = 0) const {
     return {method, budget, fork_key(key, stream, index)};
@@ -65,6 +70,7 @@ struct Statistics {
   int64_t from_circuit = 0;
   int64_t rounds = 0;  // the most that any sample took
   int64_t sweeps = 0;
+  int64_t resamples = 0;  // of violated clauses, if the strategy counts them
 };
 
 // Receives each finished chunk, with one column for each variable.

@@ -1,9 +1,10 @@
-// `nelson`, and partial rejection sampling (`prs`; Guo, Jerrum and Liu).
+// `nelson`, `moser_tardos`, and partial rejection sampling (`prs`; Guo, Jerrum and Liu).
 //
 // Each round of `nelson` redraws the variables of the violated clauses. `prs` first grows that set
 // until it is unblocking, which makes the result exact on every formula.
 #pragma once
 
+#include "kernels/atomics.h"
 #include "kernels/steps.h"
 #include "kernels/tile.h"
 
@@ -38,7 +39,23 @@ class Resampling {
         ready &= ~grow_mask();
       }
       resample(round, ready);
-      tile_.finish(~mask_violated_clauses(), round + 1);
+      tile_.finish(~mask_violated_clauses(round, ready), round + 1);
+    }
+    store();
+  }
+
+  // Moser and Tardos resample one clause at a time. A round takes the clauses in order, so one
+  // member of the team does it all.
+  CMRF_INLINE void run_sequentially() {
+    load<false>();
+    for (int round = launch_.begin_step; round < launch_.end_step && any(tile_.running());
+         ++round) {
+      if (round == 0) {
+        resample(round, tile_.running());
+      }
+      tile_.finish(
+          ~team_.any_of(0, 1, [&](int /*member*/) CMRF_LAMBDA { return resample_in_order(round); }),
+          round + 1);
     }
     store();
   }
@@ -57,6 +74,12 @@ class Resampling {
   }
 
   CMRF_INLINE void store() {
+    if (launch_.first_counted_step < launch_.end_step) {
+      team_.each(0, team_.size(), [&](int /*member*/) CMRF_LAMBDA {
+        atomic_add(launch_.words.states[tile_.slot(0)].resamples, resamples_);
+        resamples_ = 0;
+      });
+    }
     const bool will_resume = any(tile_.running());
     team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
       tile_.store(launch_.words.values, v, x_[v]);
@@ -67,13 +90,36 @@ class Resampling {
   }
 
   // Returns the lanes that violate a clause.
-  CMRF_INLINE Word mask_violated_clauses() {
+  CMRF_INLINE Word mask_violated_clauses(int round, Word just_drawn) {
     const Word running = tile_.running();
     return team_.any_of(0, clauses_.count, [&](int j) CMRF_LAMBDA {
       const Word violated = violation(clauses_, j, x_) & running;
       add_to_mask(team_, clauses_, j, violated, mask_);
+      count_resamples(round, violated & just_drawn);
       return violated;
     });
+  }
+
+  CMRF_INLINE Word resample_in_order(int round) {
+    Word redrawn{};
+    for (int j = 0; j < clauses_.count; ++j) {
+      if (const Word violated = violation(clauses_, j, x_) & tile_.running(); any(violated)) {
+        for (int k = clauses_.begin[j]; k < clauses_.begin[j + 1]; ++k) {
+          const int v = variable_of(clauses_.literals[k]);
+          x_[v] = select(violated, coins_.draw_at(launch_.words.columns + k, v, round, violated),
+                         x_[v]);
+        }
+        count_resamples(round, violated);
+        redrawn |= violated;
+      }
+    }
+    return redrawn;
+  }
+
+  CMRF_INLINE void count_resamples(int round, Word lanes) {
+    if (round >= launch_.first_counted_step) {
+      resamples_ += count_all_lanes(lanes);
+    }
   }
 
   CMRF_INLINE void resample(int round, Word lanes) {
@@ -132,6 +178,7 @@ class Resampling {
   Word* x_;
   Word* mask_;
   Word* layer_;
+  int64_t resamples_ = 0;  // this member's
 };
 
 }  // namespace cmrf::kernels

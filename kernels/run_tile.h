@@ -11,7 +11,7 @@
 namespace cmrf::kernels {
 
 // The separately compiled bodies. Keeping them apart gives each its own register allocation.
-enum class Program : uint8_t { kNelson, kPrs, kChain, kPropagate, kDescent };
+enum class Program : uint8_t { kNelson, kPrs, kMoserTardos, kChain, kPropagate, kDescent };
 
 template <Program kProgram>
 using ProgramTag = std::integral_constant<Program, kProgram>;
@@ -24,6 +24,8 @@ void visit_program(TileKernel kernel, Visitor visitor) {
       return visitor(ProgramTag<Program::kNelson>{});
     case TileKernel::kPrs:
       return visitor(ProgramTag<Program::kPrs>{});
+    case TileKernel::kMoserTardos:
+      return visitor(ProgramTag<Program::kMoserTardos>{});
     case TileKernel::kCftp:
     case TileKernel::kCftpPilot:
     case TileKernel::kGibbs:
@@ -52,6 +54,8 @@ CMRF_INLINE void run_tile(Team& team, const TileLaunch& launch, Tile<Word>& tile
     BoundingChain<Word, Team, TileCoins>(team, launch, tile, coins, scratch).propagate();
   } else if constexpr (kProgram == Program::kDescent) {
     descend(team, launch, tile, coins, scratch);
+  } else if constexpr (kProgram == Program::kMoserTardos) {
+    Resampling<Word, Team, TileCoins>(team, launch, tile, coins, scratch).run_sequentially();
   } else {
     Resampling<Word, Team, TileCoins>(team, launch, tile, coins, scratch)
         .template run<kProgram == Program::kPrs>();

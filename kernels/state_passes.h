@@ -16,7 +16,7 @@ struct ResetWords {
   template <int kSpan>
   CMRF_INLINE void apply(int slot, int /*begin*/, int /*count*/) const {
     const Lanes todo = words.chunk.lanes(slot) & lanes;
-    words.states[slot] = {todo, todo, 0, 0};
+    words.states[slot] = {todo, todo, 0, 0, 0};
   }
 };
 
@@ -35,6 +35,7 @@ struct StartWords {
     const Lanes chosen = rows != nullptr ? rows[words.chunk.group_of(slot)] : kAllLanes;
     state.running = slot < end_slot ? state.todo & chosen : 0;
     state.steps = 0;
+    state.resamples = 0;
   }
 };
 
@@ -63,6 +64,7 @@ struct Summary {
   int64_t todo_lanes = 0;
   int64_t first_todo_row = kNoRow;
   int64_t first_infeasible_row = kNoRow;
+  int64_t resamples = 0;
   int64_t steps_sum = 0;  // over the words in which a lane finished
   int32_t steps_count = 0;
   int32_t steps_max = 0;
@@ -75,10 +77,15 @@ struct SummarizeSlot {
 
   CMRF_INLINE Summary operator()(int slot) const {
     const WordState state = words.states[slot];
-    return {count_lanes(state.todo),           first_row(slot, state.todo),
-            first_row(slot, state.infeasible), state.steps,
-            state.steps > 0 ? 1 : 0,           static_cast<int32_t>(state.steps),
-            state.running != 0 ? 1 : 0,        state.todo != 0 ? slot : INT32_MAX};
+    return {count_lanes(state.todo),
+            first_row(slot, state.todo),
+            first_row(slot, state.infeasible),
+            state.resamples,
+            state.steps,
+            state.steps > 0 ? 1 : 0,
+            static_cast<int32_t>(state.steps),
+            state.running != 0 ? 1 : 0,
+            state.todo != 0 ? slot : INT32_MAX};
   }
 
   CMRF_INLINE int64_t first_row(int slot, Lanes lanes) const {
@@ -93,6 +100,7 @@ struct CombineSummaries {
     return {a.todo_lanes + b.todo_lanes,
             smaller(a.first_todo_row, b.first_todo_row),
             smaller(a.first_infeasible_row, b.first_infeasible_row),
+            a.resamples + b.resamples,
             a.steps_sum + b.steps_sum,
             a.steps_count + b.steps_count,
             larger(a.steps_max, b.steps_max),

@@ -16,10 +16,11 @@
 namespace cmrf::kernels {
 
 struct WordState {
-  Lanes todo;        // lanes that still lack a result
-  Lanes running;     // those of them that the current kernel works on
-  Lanes infeasible;  // lanes whose pins provably fit no solution
-  uint32_t steps;    // after how many steps a lane last finished
+  Lanes todo;         // lanes that still lack a result
+  Lanes running;      // those of them that the current kernel works on
+  Lanes infeasible;   // lanes whose pins provably fit no solution
+  uint32_t steps;     // after how many steps a lane last finished
+  int64_t resamples;  // of clauses; a tile adds its count to its first word
 };
 
 // A chunk's words between launches. The planes are [slot, column].
@@ -31,7 +32,16 @@ struct Words {
   int columns = 0;
 };
 
-enum class TileKernel : uint8_t { kNelson, kPrs, kCftp, kCftpPilot, kGibbs, kPropagate, kCircuit };
+enum class TileKernel : uint8_t {
+  kNelson,
+  kPrs,
+  kMoserTardos,
+  kCftp,
+  kCftpPilot,
+  kGibbs,
+  kPropagate,
+  kCircuit
+};
 
 struct TileLaunch {
   TileKernel kernel = TileKernel::kNelson;
@@ -39,6 +49,7 @@ struct TileLaunch {
   int total_steps = 0;
   int begin_step = 0;  // this launch's share of them
   int end_step = 0;
+  int first_counted_step = INT32_MAX;  // for resamples
 
   PartView part;
   CircuitView circuit;  // for kCircuit, whose `part` only lists the variables
@@ -54,7 +65,8 @@ struct TileLaunch {
   CMRF_INLINE int slot(int index) const { return active != nullptr ? active[index] : index; }
 
   CMRF_INLINE bool resamples() const {
-    return kernel == TileKernel::kNelson || kernel == TileKernel::kPrs;
+    return kernel == TileKernel::kNelson || kernel == TileKernel::kPrs ||
+           kernel == TileKernel::kMoserTardos;
   }
 
   // The time by which a step's coins are addressed. Chains count back from their end.

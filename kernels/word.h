@@ -98,6 +98,15 @@ CMRF_INLINE int count_lanes(Lanes lanes) {
 #endif
 }
 
+template <class Word>
+CMRF_INLINE int count_all_lanes(Word word) {
+  int count = 0;
+  for (int e = 0; e < kElements<Word>; ++e) {
+    count += count_lanes(WordOps<Word>::get(word, e));
+  }
+  return count;
+}
+
 CMRF_INLINE int lowest_lane(Lanes lanes) {
 #ifdef __CUDA_ARCH__
   return __ffs(static_cast<int>(lanes)) - 1;

@@ -1,6 +1,10 @@
+#include <cmrf/diagnostics.h>
 #include <cmrf/functions.h>
+#include <cmrf/trees.h>
 
 #include "csrc/ops/composite.h"
+#include "csrc/ops/diagnostics.h"
+#include "csrc/ops/tree_operators.h"
 
 namespace cmrf {
 
@@ -52,6 +56,47 @@ Tensor variable_mask(const Constraints& rules, const Tensor& violated) {
 Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits,
                 std::optional<int64_t> seed) {
   return ops::resample(x, mask, logits, seed);
+}
+
+Diagnostics diagnose(const Constraints& rules, const Tensor& logits, int64_t num_samples,
+                     std::optional<int64_t> seed) {
+  const auto [witness, p, d, local_lemma, k_cnf, resamples] =
+      ops::diagnose(rules.plan(), logits, num_samples, seed);
+  return {witness.empty(),
+          witness.empty() ? std::nullopt : std::optional(std::array{witness[0], witness[1]}),
+          p,
+          d,
+          local_lemma,
+          k_cnf,
+          resamples};
+}
+
+std::pair<Tensor, Statistics> sample_with_statistics(const Constraints& rules, const Tensor& logits,
+                                                     int64_t num_samples, const Options& options) {
+  const auto [x, numbers] =
+      ops::sample_with_statistics(rules.plan(), logits, num_samples, options.method, options.seed,
+                                  options.evidence, options.budget);
+  Statistics statistics{};
+  std::memcpy(&statistics, numbers.cpu().const_data_ptr(), sizeof statistics);
+  return {x, statistics};
+}
+
+Tensor sample_spanning_trees(const Graph& graph, const Tensor& logits, int64_t num_samples,
+                             const TreeOptions& options) {
+  return ops::sample_spanning_trees(graph.edge_index, logits, num_samples, options.seed,
+                                    graph.num_nodes, graph.root, options.method, options.budget);
+}
+
+Tensor spanning_tree_log_partition(const Graph& graph, const Tensor& logits) {
+  return ops::spanning_tree_log_partition(graph.edge_index, logits, graph.num_nodes, graph.root);
+}
+
+Tensor spanning_tree_marginals(const Graph& graph, const Tensor& logits) {
+  return ops::spanning_tree_marginals(graph.edge_index, logits, graph.num_nodes, graph.root);
+}
+
+Tensor spanning_tree_nll(const Graph& graph, const Tensor& logits, const Tensor& data) {
+  return ops::spanning_tree_nll(graph.edge_index, logits, data, graph.num_nodes, graph.root);
 }
 
 }  // namespace cmrf

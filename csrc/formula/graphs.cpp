@@ -1,5 +1,8 @@
 #include "csrc/formula/graphs.h"
 
+#include <cmrf/errors.h>
+
+#include "csrc/formula/components.h"
 #include "csrc/text.h"
 
 namespace cmrf {
@@ -27,7 +30,19 @@ Ragged not_both_clauses(const Edges& edges, int64_t num_nodes, const char* name)
 }
 
 Formula sink_free_orientations(const Edges& edges, int64_t num_nodes) {
-  check_edges(edges, num_nodes, "edge_index");
+  // Each node needs an edge of its own, and a tree has one too few.
+  const Ragged links = not_both_clauses(edges, num_nodes, "edge_index");
+  const Labels components = label_components(static_cast<int>(num_nodes), links);
+  std::vector<int> spare_edges(components.count);
+  for (const int64_t node : edges.tails) {
+    ++spare_edges[components.of_variable[node]];
+  }
+  for (int node = 0; node < num_nodes; ++node) {
+    if (const int label = components.of_variable[node]; label < 0 || --spare_edges[label] < 0) {
+      throw UnsatisfiableError(concat(
+          "cmrf: there is no sink-free orientation: the component of node ", node, " is a tree"));
+    }
+  }
   Formula formula;
   formula.num_vars = static_cast<int>(edges.tails.size());
   formula.clauses = Ragged::grouped(static_cast<int>(num_nodes), [&](auto add) {

@@ -17,7 +17,8 @@ void check_edges(const Edges& edges, int64_t num_nodes, const char* name);
 // For each edge, the clause that its ends are not both 1.
 Ragged not_both_clauses(const Edges& edges, int64_t num_nodes, const char* name);
 
-// A variable for each edge, 1 if it points from tail to head, and a clause for each node.
+// A variable for each edge, 1 if it points from tail to head, and a clause for each node. Throws
+// UnsatisfiableError if a component is a tree.
 Formula sink_free_orientations(const Edges& edges, int64_t num_nodes);
 
 }  // namespace cmrf

@@ -29,6 +29,13 @@ inline std::vector<SymInt> with_last_size(const Tensor& tensor, SymInt size) {
   return shape;
 }
 
+// Bools of shape [count, shape...], on the device of `like`.
+inline Tensor empty_bools(SymInt count, c10::SymIntArrayRef shape, const Tensor& like) {
+  std::vector<SymInt> sizes{std::move(count)};
+  sizes.insert(sizes.end(), shape.begin(), shape.end());
+  return at::empty_symint(sizes, like.options().dtype(at::kBool));
+}
+
 // Sums and logarithms are returned in at least single precision.
 inline at::ScalarType wide_type(const Tensor& logits) {
   return at::promote_types(logits.scalar_type(), at::kFloat);

@@ -3,7 +3,7 @@
 #include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "csrc/ops/operators.h"
+#include "csrc/ops/tree_operators.h"
 
 namespace cmrf::ops {
 namespace {
@@ -111,6 +111,40 @@ struct Violations : torch::autograd::Function<Violations> {
   }
 };
 
+// The same two rules for spanning trees. Autograd treats `graph` as a constant.
+struct TreeArguments {
+  Tensor edge_index;
+  Node num_nodes;
+  Node root;
+};
+
+template <bool kIsLogPartition>
+struct TreeMoment : torch::autograd::Function<TreeMoment<kIsLogPartition>> {
+  static Tensor forward(AutogradContext* context, const Tensor& logits,
+                        const TreeArguments& graph) {
+    const at::AutoDispatchBelowADInplaceOrView below_autograd;
+    context->save_for_backward({graph.edge_index, logits});
+    context->saved_data = {{"num_nodes", graph.num_nodes}, {"root", graph.root}};
+    return (kIsLogPartition ? spanning_tree_log_partition : spanning_tree_marginals)(
+        graph.edge_index, logits, graph.num_nodes, graph.root);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const Node num_nodes = context->saved_data["num_nodes"].toOptional<int64_t>();
+    const Node root = context->saved_data["root"].toOptional<int64_t>();
+    return {kIsLogPartition
+                ? gradients[0].unsqueeze(-1) *
+                      spanning_tree_marginals(saved[0], saved[1], num_nodes, root)
+                : spanning_tree_covariance(saved[0], saved[1], num_nodes, root, gradients[0]),
+            {}};
+  }
+
+  static Tensor call(const Tensor& edge_index, const Tensor& logits, Node num_nodes, Node root) {
+    return TreeMoment::apply(logits, TreeArguments{edge_index, num_nodes, root});
+  }
+};
+
 void without_gradient(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                       torch::jit::Stack* stack) {
   const at::AutoDispatchBelowADInplaceOrView below_autograd;
@@ -153,13 +187,16 @@ TORCH_LIBRARY_IMPL(cmrf, Autograd, library) {
   library.impl("float_sample_keyed", float_sample_autograd);
   library.impl("log_partition_keyed", log_partition_autograd);
   library.impl("violations", violations_autograd);
+  library.impl("spanning_tree_log_partition", TreeMoment<true>::call);
+  library.impl("spanning_tree_marginals", TreeMoment<false>::call);
   // Third derivatives of log Z, and second ones of the violation check, are an error and not 0.
-  for (const char* name : {"covariance_keyed", "violations_backward"}) {
+  for (const char* name : {"covariance_keyed", "spanning_tree_covariance", "violations_backward"}) {
     library.impl(name, torch::autograd::autogradNotImplementedFallback());
   }
   // These give constants. A threshold counts as one.
-  for (const char* name : {"sample_keyed", "coins_keyed", "variable_mask", "satisfied", "features",
-                           "data_mean", "file_log_weights"}) {
+  for (const char* name :
+       {"sample_keyed", "coins_keyed", "variable_mask", "satisfied", "features", "data_mean",
+        "file_log_weights", "spanning_trees_keyed", "checked_spanning_trees"}) {
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<without_gradient>());
   }
 }

@@ -11,12 +11,13 @@ namespace {
 using kernels::Method;
 using kernels::RowFailure;
 
-constexpr std::array<std::pair<std::string_view, Method>, 6> kMethods{
+constexpr std::array<std::pair<std::string_view, Method>, 7> kMethods{
     {{"auto", Method::kAuto},
      {"prs", Method::kPrs},
      {"cftp", Method::kCftp},
      {"circuit", Method::kCircuit},
      {"nelson", Method::kNelson},
+     {"moser_tardos", Method::kMoserTardos},
      {"gibbs", Method::kGibbs}}};
 
 Tensor checked_evidence(const Tensor& evidence, const Tensor& logits, int64_t num_vars) {
@@ -58,15 +59,11 @@ kernels::Problem Inputs::problem(int64_t samples, int64_t first_sample) const {
 kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget) {
   const auto* found =
       std::ranges::find(kMethods, method, &std::pair<std::string_view, Method>::first);
-  require(
-      found != kMethods.end(), "unknown method \"", method,
-      "\"; the exact ones are auto, prs, cftp and circuit, the approximate ones nelson and gibbs");
-  require(budget.value_or(1) >= 1 && budget.value_or(1) <= kernels::kMaxBudget,
-          "budget must be 1 to ", kernels::kMaxBudget, ", got ", budget.value_or(1));
-  require(key.numel() == 1 && key.scalar_type() == at::kLong, "key must be one int64, got ",
-          key.scalar_type(), " of shape ", key.sizes());
-  return {found->second, static_cast<int>(budget.value_or(0)),
-          static_cast<kernels::Key>(key.item<int64_t>())};
+  require(found != kMethods.end(), "unknown method \"", method,
+          "\"; the exact ones are auto, prs, cftp and circuit, the approximate ones nelson, "
+          "moser_tardos and gibbs");
+  return {found->second, budget ? checked_budget(*budget, kernels::kMaxBudget) : 0,
+          checked_key(key)};
 }
 
 int64_t checked_samples(const SymInt& count, int64_t least, const char* name) {
@@ -99,9 +96,9 @@ Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence
   }
 }
 
-Inputs Call::inputs(Columns columns) const {
-  const DevicePlan& plan = model_->plan(columns);
-  auto [logits, log_offset] = reduced_logits(formula(), columns, logits_);
+Inputs Call::inputs(PlanKind kind) const {
+  const DevicePlan& plan = model_->plan(kind);
+  auto [logits, log_offset] = reduced_logits(formula(), kind, logits_);
   const int64_t extra = plan.host().num_columns() - formula().num_vars;
   const Tensor evidence = evidence_.defined() && extra > 0
                               ? at::constant_pad_nd(evidence_, {0, extra}, kernels::kFree)
@@ -110,7 +107,7 @@ Inputs Call::inputs(Columns columns) const {
 }
 
 std::vector<Literal> Call::pins_of(int64_t row) const {
-  const Inputs all = inputs();
+  const Inputs all = inputs(PlanKind::kHelpersWithoutCircuits);
   Inputs one{all.plan, all.logits.narrow(0, row, 1).cpu()};
   if (all.evidence.defined()) {
     one.evidence = all.evidence.narrow(0, row, 1).cpu();
@@ -139,7 +136,7 @@ void Call::explain(const RowFailure& failure, std::string_view method) const {
            "method=\"auto\" or \"circuit\"");
   }
   if (failure.cause == RowFailure::Cause::kNoCircuit) {
-    if (model_->plan(Columns::kHelpers).host().refutes({}, poll_interrupt)) {
+    if (model_->plan(PlanKind::kHelpersWithoutCircuits).host().refutes({}, poll_interrupt)) {
       throw_unsatisfiable();
     }
     // With hidden variables, `gibbs` would approximate another law.
@@ -149,13 +146,10 @@ void Call::explain(const RowFailure& failure, std::string_view method) const {
                    ? ", and the hidden variables of a count, a long XOR or a projection need one"
                    : ". Try method=\"auto\", or name method=\"gibbs\" for approximate samples"));
   }
-  const std::string where = row_shape_.empty() ? ""
-                            : row_shape_.size() == 1
-                                ? concat(" in row ", failure.row)
-                                : concat(" in row ", describe_index(row_shape_, failure.row));
+  const std::string where = in_row(row_shape_, failure.row);
   const std::vector<Literal> pins = pins_of(failure.row);
   if (failure.cause == RowFailure::Cause::kInfeasible ||
-      model_->plan(Columns::kHelpers).host().refutes(pins, poll_interrupt)) {
+      model_->plan(PlanKind::kHelpersWithoutCircuits).host().refutes(pins, poll_interrupt)) {
     if (pins.empty()) {
       throw_unsatisfiable();
     }

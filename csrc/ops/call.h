@@ -42,7 +42,7 @@ class Call {
     return at::zeros(shape, logits_.options().dtype(type));
   }
 
-  Inputs inputs(Columns columns = Columns::kHelpers) const;
+  Inputs inputs(PlanKind kind) const;
 
   // Runs `work`, and turns a row's failure into the error that users see.
   template <class Work>

@@ -12,6 +12,12 @@ std::string describe_index(at::IntArrayRef shape, int64_t flat) {
   return concat(at::IntArrayRef(index));
 }
 
+std::string in_row(at::IntArrayRef row_shape, int64_t flat) {
+  return row_shape.empty() ? ""
+                           : " in row " + (row_shape.size() == 1 ? concat(flat)
+                                                                 : describe_index(row_shape, flat));
+}
+
 int64_t first_true(const Tensor& mask) {
   const Tensor bytes = mask.reshape(-1).view(at::kByte);
   return bytes.numel() > 0 && bytes.amax().item<uint8_t>() != 0 ? bytes.argmax().item<int64_t>()
@@ -51,6 +57,24 @@ Tensor to_bools(const Tensor& values, const char* name) {
 void check_same_device(const Tensor& tensor, const char* name, const Tensor& logits) {
   require(tensor.device() == logits.device(), name, " is on ", tensor.device(),
           ", but the logits are on ", logits.device());
+}
+
+Tensor checked_direction(const Tensor& direction, const Tensor& logits) {
+  check_same_device(direction, "direction", logits);
+  require(direction.sizes() == logits.sizes(), "direction must have shape ", logits.sizes(),
+          ", got ", direction.sizes());
+  return direction.to(at::kDouble).contiguous();
+}
+
+uint64_t checked_key(const Tensor& key) {
+  require(key.numel() == 1 && key.scalar_type() == at::kLong, "key must be one int64, got ",
+          key.scalar_type(), " of shape ", key.sizes());
+  return key.item<int64_t>();
+}
+
+int checked_budget(int64_t budget, int most) {
+  require(budget >= 1 && budget <= most, "budget must be 1 to ", most, ", got ", budget);
+  return static_cast<int>(budget);
 }
 
 }  // namespace cmrf::ops

@@ -2,14 +2,10 @@
 
 #include <ATen/ExpandUtils.h>
 
+#include "csrc/ops/tree_operators.h"
+
 namespace cmrf::ops {
 namespace {
-
-// From the CPU's generator whatever the device, so that a seed gives the same samples on all.
-Tensor draw_key(Seed seed) {
-  return seed ? at::scalar_tensor(*std::move(seed), at::kLong)
-              : at::randint(INT64_MAX, {}, at::kLong);
-}
 
 struct Rows {
   Tensor logits;
@@ -42,11 +38,24 @@ Tensor finite(const Tensor& logits) {
 
 }  // namespace
 
+Tensor draw_key(Seed seed) {
+  return seed ? at::scalar_tensor(*std::move(seed), at::kLong)
+              : at::randint(INT64_MAX, {}, at::kLong);
+}
+
+TensorPair sample_with_statistics(TensorList plan, const Tensor& logits, SymInt num_samples,
+                                  std::string_view method, Seed seed,
+                                  const OptionalTensor& evidence, Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  return sample_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
+                      std::move(num_samples), method, budget, 0, true);
+}
+
 Tensor sample(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
               Seed seed, const OptionalTensor& evidence, Budget budget) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
   return std::get<0>(sample_keyed(plan, rows.logits, rows.evidence, draw_key(std::move(seed)),
-                                  std::move(num_samples), method, budget, 0));
+                                  std::move(num_samples), method, budget, 0, false));
 }
 
 Tensor float_sample(TensorList plan, const Tensor& logits, SymInt num_samples,
@@ -134,6 +143,22 @@ Tensor log_weight(TensorList plan, const Tensor& logits, const Tensor& x,
     impossible = impossible | (*rows.evidence == x.logical_not()).any(-1);
   }
   return value.masked_fill(impossible, -std::numeric_limits<double>::infinity());
+}
+
+Tensor sample_spanning_trees(const Tensor& edge_index, const Tensor& logits, SymInt num_samples,
+                             Seed seed, Node num_nodes, Node root, std::string_view method,
+                             Budget budget) {
+  return spanning_trees_keyed(edge_index, logits, num_nodes, root, draw_key(std::move(seed)),
+                              std::move(num_samples), method, budget);
+}
+
+Tensor spanning_tree_nll(const Tensor& edge_index, const Tensor& logits, const Tensor& data,
+                         Node num_nodes, Node root) {
+  const Tensor trees = checked_spanning_trees(edge_index, logits, num_nodes, root, data);
+  const Tensor wide = logits.to(at::kDouble).where(logits.isinf(), finite(logits.to(at::kDouble)));
+  return (spanning_tree_log_partition(edge_index, wide, num_nodes, root) -
+          wide.where(trees, 0).sum(-1))
+      .to(wide_type(logits));
 }
 
 }  // namespace cmrf::ops

@@ -5,6 +5,12 @@
 
 namespace cmrf::ops {
 
+// From the CPU's generator whatever the device, so that a seed gives the same samples on all.
+Tensor draw_key(Seed seed);
+
+TensorPair sample_with_statistics(TensorList plan, const Tensor& logits, SymInt num_samples,
+                                  std::string_view method, Seed seed,
+                                  const OptionalTensor& evidence, Budget budget);
 Tensor sample(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
               Seed seed, const OptionalTensor& evidence, Budget budget);
 Tensor float_sample(TensorList plan, const Tensor& logits, SymInt num_samples,

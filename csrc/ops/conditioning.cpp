@@ -11,13 +11,12 @@ constexpr int64_t kFewRows = 16;
 }  // namespace
 
 bool needs_conditioning(const Call& call, kernels::Method method) {
-  if (!call.evidence().defined() ||
-      (method != kernels::Method::kAuto && method != kernels::Method::kCircuit)) {
+  if (!call.evidence().defined() || !kernels::may_use_circuits(method)) {
     return false;
   }
   const Poll& poll = call.backend().poll;
   return std::ranges::any_of(
-      call.model().plan(Columns::kHelpers).host().parts(), [&](const PartPlan& part) {
+      call.model().plan(PlanKind::kHelpers).host().parts(), [&](const PartPlan& part) {
         return (method == kernels::Method::kCircuit || part.needs_circuit(poll)) &&
                part.compiled(call.rows() <= kFewRows ? Effort::kModerate : Effort::kFull, poll) ==
                    nullptr;

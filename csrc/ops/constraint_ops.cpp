@@ -10,6 +10,7 @@
 #include "csrc/formula/simplify.h"
 #include "csrc/interrupt.h"
 #include "csrc/ops/checks.h"
+#include "csrc/ops/edges.h"
 #include "csrc/ops/model_cache.h"
 
 namespace cmrf::ops {
@@ -22,18 +23,6 @@ std::string read_file(const std::string& path) {
   require(file.is_open(), "cannot read ", path, ": ", std::generic_category().message(errno));
   require(!std::filesystem::is_directory(path), "cannot read ", path, ": it is a directory");
   return concat(file.rdbuf());
-}
-
-// Calls use(edges) while their memory is alive.
-template <class Use>
-auto with_edges(const Tensor& edge_index, const char* name, Use use) {
-  require(edge_index.dim() == 2 && edge_index.size(0) == 2 &&
-              at::isIntegralType(edge_index.scalar_type(), false),
-          name, " must hold integers in shape [2, E], got ", edge_index.scalar_type(), " of shape ",
-          edge_index.sizes());
-  const Tensor host = edge_index.to(at::kCPU, at::kLong).contiguous();
-  const std::span ends(host.const_data_ptr<int64_t>(), static_cast<size_t>(host.numel()));
-  return use(Edges{ends.first(host.size(1)), ends.last(host.size(1))});
 }
 
 }  // namespace
@@ -155,7 +144,7 @@ bool is_extremal(TensorList plan) {
 }
 
 std::string explain(TensorList plan) {
-  return model_of(plan)->plan(Columns::kHelpers).describe(poll_interrupt);
+  return model_of(plan)->plan(PlanKind::kHelpers).describe(poll_interrupt);
 }
 
 }  // namespace cmrf::ops

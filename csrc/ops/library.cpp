@@ -1,6 +1,8 @@
 // The schemas. Saved archives depend on them, so only arguments with defaults may be added.
 #include "csrc/ops/composite.h"
 #include "csrc/ops/constraint_ops.h"
+#include "csrc/ops/diagnostics.h"
+#include "csrc/ops/tree_operators.h"
 
 namespace cmrf::ops {
 namespace {
@@ -60,10 +62,37 @@ TORCH_LIBRARY(cmrf, library) {
          "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
          log_weight);
 
+  define_random(library,
+                "sample_with_statistics" + inputs + "SymInt num_samples, " + options +
+                    ") -> (Tensor, Tensor)",
+                sample_with_statistics);
+  define_random(
+      library,
+      "diagnose" + inputs +
+          "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)",
+      diagnose);
+
+  const std::string edges = "(Tensor edge_index, Tensor logits, ";
+  const std::string nodes = "int? num_nodes=None, int? root=None";
+  const std::string graph = edges + "int? num_nodes, int? root, ";
+  define_random(library,
+                "sample_spanning_trees" + edges + "SymInt num_samples, SymInt? seed=None, " +
+                    nodes + R"(, str method="auto", int? budget=None) -> Tensor)",
+                sample_spanning_trees);
+  define(library, "spanning_tree_nll" + edges + "Tensor data, " + nodes + ") -> Tensor",
+         spanning_tree_nll);
+  define_kernel(library, "spanning_tree_log_partition" + edges + nodes + ") -> Tensor");
+  define_kernel(library, "spanning_tree_marginals" + edges + nodes + ") -> Tensor");
+  define_kernel(library, "spanning_tree_covariance" + graph + "Tensor direction) -> Tensor");
+  define_kernel(library, "checked_spanning_trees" + graph + "Tensor data) -> Tensor");
+  define_kernel(library, "spanning_trees_keyed" + graph +
+                             "Tensor key, SymInt num_samples, str method, int? budget) -> Tensor");
+
   const std::string keyed =
       "_keyed" + inputs +
       "Tensor? evidence, Tensor key, SymInt num_samples, str method, int? budget";
-  define_kernel(library, "sample" + keyed + ", SymInt offset) -> (Tensor, Tensor)");
+  define_kernel(library, "sample" + keyed +
+                             ", SymInt offset, bool count_resamples=False) -> (Tensor, Tensor)");
   define_kernel(library, "float_sample" + keyed + ", SymInt gradient_samples) -> Tensor");
   define_kernel(library, "marginals" + keyed + ") -> Tensor");
   define_kernel(library, "covariance" + keyed + ", Tensor direction) -> Tensor");

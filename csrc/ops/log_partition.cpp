@@ -55,7 +55,7 @@ Estimate log_partition_of(const Call& call, const Inputs& inputs, const ExactPar
 }
 
 Estimate by_any_method(const Call& call, const kernels::Strategy& strategy, int64_t samples) {
-  const Inputs inputs = call.inputs();
+  const Inputs inputs = call.inputs(plan_kind(strategy.method));
   try {
     return log_partition_of(call, inputs, exact_parts(*inputs.plan, strategy.method), strategy,
                             samples);

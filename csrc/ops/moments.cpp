@@ -51,15 +51,15 @@ Tensor padded(const Tensor& matrix, int64_t columns) {
 // Parts are independent, so exact answers for some can replace their columns of an estimate.
 Tensor moments(const Call& call, const kernels::Strategy& strategy, int64_t samples,
                const Tensor& direction) {
-  Inputs inputs = call.inputs();
+  Inputs inputs = call.inputs(plan_kind(strategy.method));
   ExactParts exact = exact_parts(*inputs.plan, strategy.method);
   if (call.formula().soft_clauses.size() > 0) {
-    exact = exact.is_complete ? find_circuits(call.model().plan(Columns::kFeatures), Effort::kFull)
+    exact = exact.is_complete ? find_circuits(call.model().plan(PlanKind::kFeatures), Effort::kFull)
                               : ExactParts();
     if (!exact.is_complete) {
       return estimate(call, inputs, strategy, samples, direction);
     }
-    inputs = call.inputs(Columns::kFeatures);
+    inputs = call.inputs(PlanKind::kFeatures);
   }
   const int64_t columns = inputs.logits.size(1);
   const Tensor result =
@@ -130,10 +130,7 @@ Tensor covariance(TensorList plan, const Tensor& logits, const OptionalTensor& e
   const kernels::Strategy strategy =
       parse_strategy(key, method, budget).on(kernels::Stream::kCovariance);
   const int64_t samples = checked_samples(num_samples, 2);
-  check_same_device(direction, "direction", logits);
-  require(direction.sizes() == logits.sizes(), "direction must have shape ", logits.sizes(),
-          ", got ", direction.sizes());
-  const Tensor rows = direction.to(at::kDouble).contiguous().view(call.logits().sizes());
+  const Tensor rows = checked_direction(direction, logits).view(call.logits().sizes());
   return shaped_as(explained_moments(call, strategy, method, samples, rows), logits);
 }
 

@@ -33,7 +33,7 @@ template <class Result, class... More>
 using Keyed = Operator<Result(TensorList, const Tensor&, const OptionalTensor&, const Tensor&,
                               SymInt, std::string_view, Budget, More...)>;
 
-inline constexpr Keyed<TensorPair, SymInt> sample_keyed{"cmrf::sample_keyed"};
+inline constexpr Keyed<TensorPair, SymInt, bool> sample_keyed{"cmrf::sample_keyed"};
 inline constexpr Keyed<Tensor, SymInt> float_sample_keyed{"cmrf::float_sample_keyed"};
 inline constexpr Keyed<Tensor> marginals_keyed{"cmrf::marginals_keyed"};
 inline constexpr Keyed<Tensor, const Tensor&> covariance_keyed{"cmrf::covariance_keyed"};

@@ -8,7 +8,7 @@ Tensor log_weights_of(const Formula& formula) {
              : at::tensor(at::ArrayRef(formula.log_weights), at::kDouble).view({-1, 2});
 }
 
-ReducedLogits reduced_logits(const Formula& formula, Columns columns, const Tensor& logits) {
+ReducedLogits reduced_logits(const Formula& formula, PlanKind kind, const Tensor& logits) {
   const Ragged& soft = formula.soft_clauses;
   if (soft.size() == 0 && formula.log_weights.empty()) {
     return {formula.num_hidden > 0 ? at::constant_pad_nd(logits, {0, formula.num_hidden}) : logits};
@@ -19,7 +19,7 @@ ReducedLogits reduced_logits(const Formula& formula, Columns columns, const Tens
   Tensor shift = (file.select(1, 0) - file.select(1, 1)).expand_as(own);
   Tensor offset = file.select(1, 1).sum();
 
-  if (columns == Columns::kHelpers && soft.size() > 0) {
+  if (kind != PlanKind::kFeatures && soft.size() > 0) {
     std::vector<int64_t> first_literals(soft.size());
     for (int j = 0; j < soft.size(); ++j) {
       first_literals[j] = soft[j].front();

@@ -14,22 +14,21 @@ constexpr int64_t kMaxima = 2;
 Tensor empty_samples(TensorList plan, const Tensor& logits, const SymInt& num_samples) {
   const PlanShape plan_shape(plan);
   check_logits_shape(plan_shape, logits);
-  std::vector<SymInt> shape = with_last_size(logits, plan_shape.num_vars);
-  shape.insert(shape.begin(), num_samples);
-  return at::empty_symint(shape, logits.options().dtype(at::kBool));
+  return empty_bools(num_samples, with_last_size(logits, plan_shape.num_vars), logits);
 }
 
 TensorPair sample_meta(TensorList plan, const Tensor& logits, const OptionalTensor& /*evidence*/,
                        const Tensor& /*key*/, SymInt num_samples, std::string_view /*method*/,
-                       Budget /*budget*/, SymInt /*offset*/) {
+                       Budget /*budget*/, SymInt /*offset*/, bool /*count_resamples*/) {
   return {empty_samples(plan, logits, num_samples), logits.new_empty({kStatistics}, at::kLong)};
 }
 
 TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                   const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
-                  SymInt offset) {
+                  SymInt offset, bool count_resamples) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy = parse_strategy(key, method, budget);
+  kernels::Strategy strategy = parse_strategy(key, method, budget);
+  strategy.counts_resamples = count_resamples;
   const int64_t samples = checked_samples(num_samples, 0);
   const int64_t first = checked_samples(offset, 0, "offset");
   checked_samples(first + samples, 0, "offset + num_samples");
@@ -45,7 +44,7 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
       const auto [own, numbers] =
           sample(row.plan, row.logits, std::nullopt,
                  at::scalar_tensor(static_cast<int64_t>(row.key), at::kLong), samples, method,
-                 budget, first);
+                 budget, first, count_resamples);
       by_row.select(1, row.index).copy_(own);
       totals.add_(numbers);
       totals.narrow(0, kFirstMaximum, kMaxima)
@@ -53,7 +52,7 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
     });
     return {x, totals};
   }
-  const Inputs inputs = call.inputs();
+  const Inputs inputs = call.inputs(plan_kind(strategy.method));
   const kernels::Statistics statistics = call.explaining_failure(method, [&] {
     return kernels::sample(
         call.backend(), inputs.problem(samples, first), strategy, [&](const kernels::Bits& bits) {
@@ -68,15 +67,13 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
 Tensor float_sample(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                     const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
                     SymInt /*gradient_samples*/) {
-  return std::get<0>(
-             sample_keyed(plan, logits, evidence, key, std::move(num_samples), method, budget, 0))
+  return std::get<0>(sample_keyed(plan, logits, evidence, key, std::move(num_samples), method,
+                                  budget, 0, false))
       .to(logits.scalar_type());
 }
 
 Tensor coins_meta(const Tensor& logits, const Tensor& /*key*/, SymInt num_samples) {
-  std::vector<SymInt> shape = logits.sym_sizes().vec();
-  shape.insert(shape.begin(), std::move(num_samples));
-  return at::empty_symint(shape, logits.options().dtype(at::kBool));
+  return empty_bools(std::move(num_samples), logits.sym_sizes(), logits);
 }
 
 Tensor coins(const Tensor& logits, const Tensor& key, SymInt num_samples) {
@@ -84,7 +81,7 @@ Tensor coins(const Tensor& logits, const Tensor& key, SymInt num_samples) {
   const std::vector<Tensor> unconstrained =
       to_plan({.num_vars = static_cast<int>(logits.size(-1))});
   return std::get<0>(sample(unconstrained, logits, std::nullopt, key, std::move(num_samples),
-                            "nelson", std::nullopt, 0));
+                            "nelson", std::nullopt, 0, false));
 }
 
 }  // namespace

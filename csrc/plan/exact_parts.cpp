@@ -25,7 +25,7 @@ ExactParts find_circuits(const DevicePlan& plan, Effort effort) {
 }
 
 ExactParts exact_parts(const DevicePlan& plan, Method method) {
-  if (method != Method::kAuto && method != Method::kCircuit) {
+  if (!kernels::may_use_circuits(method)) {
     ExactParts none;
     none.other_parts.resize(plan.view().parts.size());
     std::iota(none.other_parts.begin(), none.other_parts.end(), 0);

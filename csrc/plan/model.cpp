@@ -5,17 +5,21 @@
 
 namespace cmrf {
 
-const Plan& Model::plan(Columns columns) const {
-  return *plans_[static_cast<int>(columns)].get([&] {
-    const HardFormula hard = columns == Columns::kHelpers ? with_helper_columns(formula_)
-                                                          : with_feature_columns(formula_);
-    return std::make_unique<Plan>(hard, Plan::Circuits::kCompile, poll_interrupt);
+const Plan& Model::plan(PlanKind kind) const {
+  return *plans_[static_cast<int>(kind)].get([&] {
+    const HardFormula hard = kind != PlanKind::kFeatures ? with_helper_columns(formula_)
+                                                         : with_feature_columns(formula_);
+    return std::make_unique<Plan>(hard,
+                                  kind == PlanKind::kHelpersWithoutCircuits
+                                      ? Plan::Circuits::kNever
+                                      : Plan::Circuits::kCompile,
+                                  poll_interrupt);
   });
 }
 
-const DevicePlan& DeviceModel::plan(Columns columns) const {
-  return *plans_[static_cast<int>(columns)].get(
-      [&] { return std::make_unique<DevicePlan>(model_->plan(columns), upload_); });
+const DevicePlan& DeviceModel::plan(PlanKind kind) const {
+  return *plans_[static_cast<int>(kind)].get(
+      [&] { return std::make_unique<DevicePlan>(model_->plan(kind), upload_); });
 }
 
 const kernels::ClauseView& DeviceModel::clauses() const {
@@ -43,7 +47,7 @@ const DeviceModel::Checks& DeviceModel::checks() const {
   return checks_.get([&] {
     Checks checks;
     try {
-      const DevicePlan& planned = plan(Columns::kHelpers);
+      const DevicePlan& planned = plan(PlanKind::kHelpers);
       for (const kernels::PlannedPart& part : planned.view().parts) {
         if (part.has_hidden &&
             checks.circuits.emplace_back(part.circuit(Effort::kFull, poll_interrupt)) == nullptr) {

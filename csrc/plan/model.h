@@ -7,19 +7,29 @@
 
 namespace cmrf {
 
-// What the columns after the shown variables are. soft_clauses.h describes both.
-enum class Columns : uint8_t { kHelpers, kFeatures };
+// soft_clauses.h describes the two kinds of extra columns.
+enum class PlanKind : uint8_t {
+  kHelpers,
+  kHelpersWithoutCircuits,  // for methods that would not use them
+  kFeatures,
+};
+
+inline constexpr int kPlanKinds = 3;
+
+inline PlanKind plan_kind(kernels::Method method) {
+  return kernels::may_use_circuits(method) ? PlanKind::kHelpers : PlanKind::kHelpersWithoutCircuits;
+}
 
 class Model {
  public:
   explicit Model(Formula formula) : formula_(std::move(formula)) {}
 
   const Formula& formula() const { return formula_; }
-  const Plan& plan(Columns columns) const;
+  const Plan& plan(PlanKind kind) const;
 
  private:
   Formula formula_;
-  std::array<Lazy<std::unique_ptr<Plan>>, 2> plans_;
+  std::array<Lazy<std::unique_ptr<Plan>>, kPlanKinds> plans_;
 };
 
 // A model's arrays on one device.
@@ -29,7 +39,7 @@ class DeviceModel {
       : model_(std::move(model)), upload_(std::move(upload)) {}
 
   const Formula& formula() const { return model_->formula(); }
-  const DevicePlan& plan(Columns columns) const;
+  const DevicePlan& plan(PlanKind kind) const;
   const kernels::ClauseView& clauses() const;
   const kernels::ClauseView& soft_clauses() const;
 
@@ -45,7 +55,7 @@ class DeviceModel {
  private:
   std::shared_ptr<const Model> model_;
   Uploader upload_;
-  std::array<Lazy<std::unique_ptr<DevicePlan>>, 2> plans_;
+  std::array<Lazy<std::unique_ptr<DevicePlan>>, kPlanKinds> plans_;
   Lazy<kernels::ClauseView> clauses_;
   Lazy<kernels::ClauseView> soft_clauses_;
   Lazy<std::unique_ptr<DeviceModel>> hard_only_;

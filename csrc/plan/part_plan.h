@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "csrc/circuit/compiler.h"
+#include "csrc/formula/components.h"
 #include "csrc/lazy.h"
-#include "csrc/plan/components.h"
 #include "csrc/plan/levelled_circuit.h"
 #include "csrc/plan/part.h"
 #include "kernels/problem.h"

@@ -18,6 +18,7 @@ constexpr int kMaxParts = 16;
 // The first try at circuits gets this share of the full limit, and some more for each literal.
 constexpr int64_t kQuickShare = 1000;
 constexpr int64_t kLiteralShare = 4'000'000;
+constexpr int64_t kMostQuickShare = 30;
 
 // The search for a proof, after a call has failed, gets this share.
 constexpr int64_t kProofShare = 30;
@@ -25,9 +26,9 @@ constexpr int64_t kProofShare = 30;
 CompileLimits quick_limits(const Subformula& piece, const Ragged& all_clauses) {
   CompileLimits limits = default_compile_limits();
   const int64_t literals = std::ssize(piece.clauses.items);
-  limits.work =
-      std::min(limits.work, limits.work / kQuickShare * literals / std::ssize(all_clauses.items) +
-                                limits.work / kLiteralShare * literals);
+  limits.work = std::min(limits.work / kMostQuickShare,
+                         limits.work / kQuickShare * literals / std::ssize(all_clauses.items) +
+                             limits.work / kLiteralShare * literals);
   return limits;
 }
 
@@ -42,7 +43,7 @@ Plan::Plan(const HardFormula& formula, Circuits circuits, const Poll& poll)
   forced_ = std::move(propagated->forced);
   clauses_ = std::move(propagated->clauses);
 
-  if (formula.circuit != nullptr) {
+  if (formula.circuit != nullptr && circuits == Circuits::kCompile) {
     Subformula whole{std::vector<int32_t>(formula.num_columns), clauses_};
     std::iota(whole.columns.begin(), whole.columns.end(), 0);
     parts_.emplace_back(std::move(whole), first_hidden_, *formula.circuit);

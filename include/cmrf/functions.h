@@ -10,7 +10,7 @@ namespace cmrf {
 inline constexpr int64_t kDefaultSamples = 4096;
 
 struct Options {
-  /// Exact: "auto", "prs", "cftp", "circuit". Approximate: "nelson", "gibbs".
+  /// Exact: "auto", "prs", "cftp", "circuit". Approximate: "nelson", "moser_tardos", "gibbs".
   std::string method = "auto";
   /// Without one, the key comes from torch's CPU generator.
   std::optional<int64_t> seed = std::nullopt;

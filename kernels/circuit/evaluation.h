@@ -99,14 +99,6 @@ class Evaluation {
     return row(r) * launch_.potentials.columns + circuit_.column[v];
   }
 
-  static CMRF_INLINE double value_of(const Number& number) {
-    if constexpr (kIsDual) {
-      return number.value;
-    } else {
-      return number;
-    }
-  }
-
   static CMRF_INLINE Rows sum(const ClauseView& lists, int list, const Rows* values) {
     Rows total{};
     for (int k = lists.begin[list]; k < lists.begin[list + 1]; ++k) {
@@ -234,11 +226,7 @@ class Evaluation {
     for (int r = 0; r < rows_; ++r) {
       const Number prior = prior_[v].at[r];
       const Number mean = set.at[r] + (Number{1} - set.at[r] - cleared.at[r]) * prior;
-      if constexpr (kIsDual) {
-        launch_.out[entry(r, v)] = mean.slope;
-      } else {
-        launch_.out[entry(r, v)] = smaller(larger(mean, 0.0), 1.0);
-      }
+      launch_.out[entry(r, v)] = mean_or_slope(mean);
     }
   }
 

@@ -34,6 +34,18 @@ CMRF_INLINE Dual operator*(Dual a, Dual b) {
   return {a.value * b.value, a.value * b.slope + a.slope * b.value};
 }
 
+CMRF_INLINE Dual operator/(Dual a, Dual b) {
+  const double quotient = a.value / b.value;
+  return {quotient, (a.slope - quotient * b.slope) / b.value};
+}
+
+CMRF_INLINE double value_of(double number) { return number; }
+CMRF_INLINE double value_of(Dual number) { return number.value; }
+
+// What is reported of a marginal: itself, kept from rounding past 0 or 1, or its derivative.
+CMRF_INLINE double mean_or_slope(double mean) { return smaller(larger(mean, 0.0), 1.0); }
+CMRF_INLINE double mean_or_slope(Dual mean) { return mean.slope; }
+
 // A choice between two masses, given by their logarithms.
 template <class Number>
 struct Choice {

@@ -44,12 +44,18 @@ Capacity CpuBackend::capacity() const {
 void CpuBackend::zero(void* memory, size_t bytes) { std::memset(memory, 0, bytes); }
 
 void CpuBackend::run(const Pass& pass) {
-  const auto [items, columns] = std::visit(
-      [](const auto& typed) { return std::pair<int64_t, int64_t>(typed.items(), +typed.columns); },
+  const auto [spans, work] = std::visit(
+      [](const auto& typed) {
+        const int64_t items = typed.items();
+        int64_t total = items * typed.columns;
+        if constexpr (requires { typed.column_work(); }) {
+          total *= typed.column_work();
+        }
+        return std::pair(items * ceil_div<int64_t>(typed.columns, kCpuSpan), total);
+      },
       pass);
-  const int64_t spans = items * ceil_div<int64_t>(columns, kCpuSpan);
   const int64_t workers =
-      std::min({int64_t{threads_.count}, spans, ceil_div(items * columns, kWorkPerThread)});
+      std::min({int64_t{threads_.count}, spans, ceil_div(work, kWorkPerThread)});
   run_workers(static_cast<int>(workers), [&](int worker) {
     set_.run_pass(pass, spans * worker / workers, spans * (worker + 1) / workers);
   });

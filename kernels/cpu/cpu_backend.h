@@ -16,7 +16,7 @@ struct Threads {
   std::function<void(int, const std::function<void(int)>&)> run;
 };
 
-class CpuBackend final : public Backend {
+class CpuBackend : public Backend {
  public:
   // One thread, the heap and the fastest instruction set.
   CpuBackend();

@@ -107,8 +107,9 @@ struct DrawAhead {
   static int64_t count(const TileLaunch& launch, const GpuLimits& gpu) {
     const int64_t coins =
         int64_t{launch.num_active} * (launch.end_step - launch.begin_step) * launch.num_coins();
-    const bool pays =
-        2 * launch.num_active <= gpu.multiprocessors && launch.kernel != TileKernel::kPropagate;
+    const bool pays = 2 * launch.num_active <= gpu.multiprocessors &&
+                      launch.kernel != TileKernel::kPropagate &&
+                      launch.kernel != TileKernel::kMoserTardos;
     return pays && coins <= kMaxCoinsAhead ? coins : 0;
   }
 

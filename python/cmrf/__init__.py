@@ -6,6 +6,7 @@ from ._library import LIBRARY_PATH
 # isort: split
 from ._native import BudgetError, UnsatisfiableError, cpu_instruction_set, has_cuda_kernels
 from .constraints import ConstraintBuilder, Constraints
+from .diagnostics import Diagnostics, Statistics, diagnose, sample_with_statistics
 from .distribution import ConstrainedBernoulli
 from .functions import (
     contrastive_loss,
@@ -19,6 +20,12 @@ from .functions import (
     violations,
 )
 from .modules import ConstrainedMRF, ConstrainedSampler
+from .trees import (
+    sample_spanning_trees,
+    spanning_tree_log_partition,
+    spanning_tree_marginals,
+    spanning_tree_nll,
+)
 
 BudgetError.__module__ = UnsatisfiableError.__module__ = __name__
 
@@ -30,10 +37,13 @@ __all__ = [
     "ConstrainedSampler",
     "ConstraintBuilder",
     "Constraints",
+    "Diagnostics",
+    "Statistics",
     "UnsatisfiableError",
     "__version__",
     "contrastive_loss",
     "cpu_instruction_set",
+    "diagnose",
     "float_sample",
     "has_cuda_kernels",
     "log_partition",
@@ -41,6 +51,11 @@ __all__ = [
     "marginals",
     "resample",
     "sample",
+    "sample_spanning_trees",
+    "sample_with_statistics",
+    "spanning_tree_log_partition",
+    "spanning_tree_marginals",
+    "spanning_tree_nll",
     "variable_mask",
     "violations",
 ]

@@ -3,7 +3,7 @@
 These arguments mean the same everywhere:
 
 logits    [n], or [..., n] for a law in each row. An infinite logit pins its variable.
-method    Exact: "auto", "prs", "cftp", "circuit". Approximate: "nelson", "gibbs".
+method    Exact: "auto", "prs", "cftp", "circuit". Approximate: "nelson", "moser_tardos", "gibbs".
 seed      Without one, the key comes from torch's CPU generator.
 evidence  int8 [..., n]: 1, 0, or -1 for free. Its rows broadcast against those of the logits.
 budget    The rounds or sweeps after which a method gives up. For "gibbs", the sweeps it makes.

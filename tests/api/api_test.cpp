@@ -102,6 +102,28 @@ TEST(Functions, ThreadsMayShareNewConstraints) {
   }
 }
 
+TEST(Trees, FollowCayleysFormula) {
+  const Graph complete{at::triu_indices(6, 6, 1)};
+  const at::Tensor logits = at::zeros({15}, at::kDouble);
+  const at::Tensor trees = sample_spanning_trees(complete, logits, 10);
+  EXPECT_NEAR(spanning_tree_log_partition(complete, logits).item<double>(), 4 * std::log(6), 1e-12);
+  EXPECT_NEAR(spanning_tree_nll(complete, logits, trees).max().item<double>(), 4 * std::log(6),
+              1e-12);
+  EXPECT_NEAR(spanning_tree_marginals(complete, logits).max().item<double>(), 1.0 / 3, 1e-12);
+}
+
+// The poster's formula has q = 1/4 for each clause, and 1/2 for none.
+TEST(Diagnostics, OfThePostersFormula) {
+  const Diagnostics found = diagnose(poster_rules(), at::zeros({3}), 100'000, 1);
+  EXPECT_TRUE(found.is_extremal && found.meets_local_lemma && !found.meets_k_cnf_condition);
+  EXPECT_NEAR(found.expected_resamples.value_or(0), 1, 0.03);
+  const Statistics statistics =
+      sample_with_statistics(poster_rules(), at::zeros({3}), 100'000, {"prs", 1}).second;
+  EXPECT_EQ(static_cast<double>(statistics.resamples) / 100'000, found.expected_resamples);
+  EXPECT_EQ(diagnose({3, {{1, 2}, {2, 3}}}, at::zeros({3})).witness,
+            (std::array<int64_t, 2>{0, 1}));
+}
+
 TEST(Builder, HidesItsHelpers) {
   const Constraints rules =
       ConstraintBuilder(8).exactly(3, {1, 2, 3, 4, 5, 6}).implies(7, 8).build();

@@ -5,6 +5,7 @@
 #include <cmrf/build_info.h>
 #include <cmrf/builder.h>
 #include <cmrf/functions.h>
+#include <cmrf/trees.h>
 #include <gtest/gtest.h>
 #include <torch/cuda.h>
 
@@ -45,7 +46,7 @@ class Cuda : public ::testing::Test {
 };
 
 TEST_F(Cuda, EveryMethodMatchesTheCpu) {
-  for (const char* method : {"auto", "prs", "cftp", "circuit", "nelson", "gibbs"}) {
+  for (const char* method : {"auto", "prs", "cftp", "circuit", "nelson", "moser_tardos", "gibbs"}) {
     for (const auto& [rows, samples] : {std::pair{1, 1}, {1, 200}, {1, 5000}, {3, 70}, {70, 3}}) {
       const at::Tensor evidence = at::full({rows, 60}, -1, at::kChar);
       evidence.select(1, 0).random_(-1, 2);
@@ -102,6 +103,21 @@ TEST_F(Cuda, WorksOnTheCurrentStream) {
   }
   on_device.fill_(true);
   EXPECT_TRUE(violations(rules, on_device).cpu().equal(violations(rules, x)));
+}
+
+TEST_F(Cuda, SpanningTreesMatchTheCpu) {
+  const Graph graph{at::triu_indices(12, 12, 1)};
+  const at::Tensor logits = 2 * at::randn({3, 66}, at::kDouble);
+  const TreeOptions both_methods{.seed = 1, .budget = 3};
+  EXPECT_TRUE(sample_spanning_trees(graph, logits.cuda(), 100, both_methods)
+                  .cpu()
+                  .equal(sample_spanning_trees(graph, logits, 100, both_methods)));
+  EXPECT_TRUE(spanning_tree_marginals(graph, logits.cuda())
+                  .cpu()
+                  .equal(spanning_tree_marginals(graph, logits)));
+  EXPECT_TRUE(spanning_tree_log_partition(graph, logits.cuda())
+                  .cpu()
+                  .allclose(spanning_tree_log_partition(graph, logits)));
 }
 
 TEST_F(Cuda, ReportsInfeasibleRows) {

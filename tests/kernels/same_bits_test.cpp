@@ -1,6 +1,7 @@
 // One key gives the same bits at every vector width and thread count, and in the CUDA geometry.
 #include <gtest/gtest.h>
 
+#include "csrc/trees/tree_graph.h"
 #include "examples/random_sat.h"
 #include "kernels/chunking.h"
 #include "tests/support/emulated_gpu.h"
@@ -86,7 +87,8 @@ TEST_P(SameBits, WhenStreamedInPieces) {
 
 INSTANTIATE_TEST_SUITE_P(Methods, SameBits,
                          ::testing::Values(Method::kAuto, Method::kPrs, Method::kCftp,
-                                           Method::kCircuit, Method::kNelson, Method::kGibbs));
+                                           Method::kCircuit, Method::kNelson, Method::kMoserTardos,
+                                           Method::kGibbs));
 
 TEST(SameNumbers, FromCircuitsOnEveryBackend) {
   const auto harness = mixed_problem(45, Plan::Circuits::kCompile);
@@ -98,6 +100,48 @@ TEST(SameNumbers, FromCircuitsOnEveryBackend) {
       EXPECT_EQ(harness->query(backend, query, direction.data()), expected);
     });
   }
+}
+
+TEST(SameNumbers, OfResampledClausesOnEveryBackend) {
+  const auto harness = mixed_problem(3, Plan::Circuits::kNever);
+  for (const Method method : {Method::kPrs, Method::kNelson, Method::kMoserTardos}) {
+    harness->sample({method, 0, 1, true}, 300);
+    const int64_t expected = harness->statistics.resamples;
+    ASSERT_GT(expected, 0);
+    on_every_backend([&](Backend& backend) {
+      harness->sample(backend, {method, 0, 1, true}, 300);
+      EXPECT_EQ(harness->statistics.resamples, expected);
+    });
+  }
+}
+
+TEST(SameNumbers, FromSpanningTreesOnEveryBackend) {
+  constexpr int kNodes = 20;
+  constexpr int kEdges = 60;
+  constexpr int kRows = 5;
+  constexpr int kSamples = 30;
+  std::vector<int64_t> tails(kEdges);
+  std::vector<int64_t> heads(kEdges);
+  for (int e = 0; e < kEdges; ++e) {
+    tails[e] = e % kNodes;
+    heads[e] = (e < kNodes ? e + 1 : e * e) % kNodes;
+  }
+  const TreeGraph graph({tails, heads}, std::nullopt, std::nullopt, Uploader());
+  const std::vector<double> logits = normal_logits(kRows * kEdges, 2, 1);
+  const TreeProblem problem = graph.problem({logits.data(), true}, kRows);
+  const auto results = [&](Backend& backend) {
+    std::vector<uint8_t> trees(kSamples * logits.size());
+    std::vector<double> numbers(2 * logits.size() + kRows);
+    sample_trees(backend, problem, kSamples, TreeMethod::kAuto, 8, 1, trees.data());
+    tree_marginals(backend, problem, nullptr, numbers.data());
+    tree_marginals(backend, problem, logits.data(), &numbers[logits.size()]);
+    tree_log_partition(backend, problem, &numbers[2 * logits.size()]);
+    return std::pair(trees, numbers);
+  };
+  CpuBackend reference;
+  const auto expected = results(reference);
+  EXPECT_EQ(std::ranges::count(expected.first, 1), kRows * kSamples * (kNodes - 1));
+  on_every_backend([&](Backend& backend) { EXPECT_EQ(results(backend), expected); });
 }
 
 TEST(CudaGeometry, ThePostersBatchDrawsItsCoinsOnEveryMultiprocessor) {

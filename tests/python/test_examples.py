@@ -17,10 +17,12 @@ TWO_PROCESSES = [
 
 
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
-def test_example(script, monkeypatch):
+def test_example(script, monkeypatch, tmp_path):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     launcher = TWO_PROCESSES if script.stem == "distributed" else []
     assert (
-        subprocess.run([sys.executable, *launcher, script], timeout=300, check=False).returncode
+        subprocess.run(
+            [sys.executable, *launcher, script], cwd=tmp_path, timeout=300, check=False
+        ).returncode
         == 0
     )

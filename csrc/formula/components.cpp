@@ -1,4 +1,4 @@
-#include "csrc/plan/components.h"
+#include "csrc/formula/components.h"
 
 namespace cmrf {
 

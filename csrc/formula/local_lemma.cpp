@@ -1,0 +1,116 @@
+#include "csrc/formula/local_lemma.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "csrc/formula/simplify.h"
+
+namespace cmrf {
+namespace {
+
+// Counts, for one clause at a time, the variables that it shares with each other one.
+class Neighbours {
+ public:
+  Neighbours(int num_vars, const Ragged& clauses)
+      : clauses_(clauses), holding_(clauses.transposed(2 * num_vars)), shared_(clauses.size()) {}
+
+  std::span<const int32_t> of_variable(int v) const {
+    return {holding_[positive(v)].begin(), holding_[negated(positive(v))].end()};
+  }
+
+  // How many neighbours clause j has, and the fewest variables that it shares with one.
+  std::pair<int, int> of_clause(int j) {
+    std::vector<int> found;
+    for (const Literal literal : clauses_[j]) {
+      for (const int other : of_variable(variable_of(literal))) {
+        if (other != j && shared_[other]++ == 0) {
+          found.push_back(other);
+        }
+      }
+    }
+    int fewest = INT32_MAX;
+    for (const int other : found) {
+      fewest = std::min(fewest, std::exchange(shared_[other], 0));
+    }
+    return {static_cast<int>(found.size()), fewest};
+  }
+
+ private:
+  const Ragged& clauses_;
+  Ragged holding_;
+  std::vector<int> shared_;
+};
+
+// A bound spares most clauses the count, so a variable in very many causes no quadratic cost.
+int most_neighbours(const Ragged& clauses, Neighbours& neighbours) {
+  int most = 0;
+  for (int j = 0; j < clauses.size(); ++j) {
+    int64_t bound = 0;
+    for (const Literal literal : clauses[j]) {
+      bound += std::ssize(neighbours.of_variable(variable_of(literal))) - 1;
+    }
+    if (std::min<int64_t>(bound, clauses.size() - 1) > most) {
+      most = std::max(most, neighbours.of_clause(j).first);
+    }
+  }
+  return most;
+}
+
+bool meets_k_cnf_condition(int num_vars, const Ragged& clauses, Neighbours& neighbours) {
+  double degree = 0;
+  for (int v = 0; v < num_vars; ++v) {
+    degree = std::max(degree, static_cast<double>(neighbours.of_variable(v).size()));
+  }
+  for (int j = 0; j < clauses.size(); ++j) {
+    const auto k = static_cast<double>(clauses[j].size());
+    if (clauses[j].size() != clauses[0].size() ||
+        degree > std::exp2(k / 2) / (6 * std::numbers::e) ||
+        neighbours.of_clause(j).second < std::min(std::log2(degree * k), k / 2)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+int index_among(const Ragged& given, std::span<const Literal> normal_form) {
+  const auto is_in_form = [&](Literal literal) {
+    return std::ranges::binary_search(normal_form, literal);
+  };
+  for (int j = 0;; ++j) {
+    if (Ragged one; std::ranges::all_of(given[j], is_in_form)) {
+      one.push_back(given[j]);
+      if (normalized(one).items.size() == normal_form.size()) {
+        return j;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+LocalLemma examine(const Ragged& given, std::span<const double> logits) {
+  const auto num_vars = static_cast<int>(logits.size());
+  const Ragged clauses = normalized(given);
+  LocalLemma result;
+  if (const auto pair = find_non_extremal_pair(num_vars, clauses)) {
+    result.witness = {index_among(given, clauses[pair->front()]),
+                      index_among(given, clauses[pair->back()])};
+  }
+  for (int j = 0; j < clauses.size(); ++j) {
+    double violated = 1;
+    for (const Literal literal : clauses[j]) {
+      violated /= 1 + std::exp(is_negative(literal) ? -logits[variable_of(literal)]
+                                                    : logits[variable_of(literal)]);
+    }
+    result.p = std::max(result.p, violated);
+  }
+  Neighbours neighbours(num_vars, clauses);
+  result.d = most_neighbours(clauses, neighbours);
+  result.meets_k_cnf_condition = std::ranges::count(logits, 0.0) == num_vars &&
+                                 meets_k_cnf_condition(num_vars, clauses, neighbours);
+  return result;
+}
+
+}  // namespace cmrf

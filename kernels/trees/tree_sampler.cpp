@@ -1,0 +1,181 @@
+#include "kernels/trees/tree_sampler.h"
+
+#include <algorithm>
+
+#include "kernels/runner.h"
+
+namespace cmrf::kernels {
+namespace {
+
+using Step = Eliminate::Step;
+
+// How many things of `words_each` fit in a chunk.
+int affordable(const Backend& backend, int64_t words_each, int64_t wanted) {
+  const Capacity capacity = backend.capacity();
+  const int64_t fit =
+      std::max<int64_t>(4 * capacity.chunk_plane_words / std::max<int64_t>(words_each, 1), 1);
+  return static_cast<int>(std::min({fit, int64_t{capacity.max_chunk_slots}, wanted}));
+}
+
+int64_t factor_words(const TreeProblem& problem) {
+  return Factors<Dual>::count(problem.graph.num_nodes, problem.elimination().view) *
+         int{sizeof(Scaled<Dual>) / sizeof(Lanes)};
+}
+
+template <class Visit>
+void for_each_row_range(const GraphRows& all, int64_t count, int most, Visit visit) {
+  for (int64_t first = 0; first < count; first += most) {
+    visit(GraphRows{all.graph, all.logits, all.first + first,
+                    static_cast<int>(std::min<int64_t>(most, count - first))});
+  }
+}
+
+// The factors of some rows.
+class Elimination {
+ public:
+  Elimination(Backend& backend, const TreeProblem& problem, const GraphRows& rows,
+              const double* direction = nullptr, double* out = nullptr)
+      : backend_(backend),
+        plan_(problem.elimination()),
+        memory_(backend.allocate<Lanes>(rows.count * factor_words(problem))),
+        pass_{rows, plan_.view, memory_.get(), direction, out} {
+    run(Step::kClear, 2 * plan_.view.num_links);
+    run(Step::kAddArcs, rows.graph.num_nodes);
+    for (int k = 0; k + 1 < rows.graph.num_nodes; ++k) {
+      run(Step::kPivot, 1, k);
+      run(Step::kFill, links(k) - 1, k);
+    }
+  }
+
+  const Eliminate& pass() const { return pass_; }
+  void write_log_partition() { run(Step::kLogPartition, 1); }
+
+  void write_marginals() {
+    for (int k = pass_.rows.graph.num_nodes - 2; k >= 0; --k) {
+      run(Step::kUnfill, links(k), k);
+      run(Step::kUnpivot, 1, k);
+    }
+    run(Step::kMarginals, pass_.rows.graph.num_edges);
+  }
+
+ private:
+  int links(int k) const { return plan_.link_begin[k + 1] - plan_.link_begin[k]; }
+
+  void run(Step step, int columns, int k = 0) {
+    pass_.step = step;
+    pass_.k = k;
+    pass_.columns = columns;
+    backend_.run(pass_);
+    if (k % 16 == 0) {
+      backend_.poll();
+    }
+  }
+
+  Backend& backend_;
+  const EliminationPlan& plan_;
+  std::shared_ptr<Lanes> memory_;
+  Eliminate pass_;
+};
+
+// Samples for one range of rows, whose tables it builds on first use.
+class TreeSampler {
+ public:
+  TreeSampler(Backend& backend, const TreeProblem& problem, const GraphRows& rows, Key key)
+      : backend_(backend), problem_(problem), rows_(rows), key_(key) {}
+
+  void pop_cycles(const TreeBatch& batch, int budget) {
+    const GraphView& graph = rows_.graph;
+    if (!choices_) {
+      choices_ = backend_.allocate<ArcChoice>(int64_t{rows_.count} * graph.num_arcs);
+      backend_.run(BuildArcChoices{rows_, choices_.get()});
+    }
+    const auto scratch = backend_.allocate<int32_t>(2 * int64_t{batch.items()} * graph.num_nodes);
+    backend_.run(PopCycles{batch, choices_.get(), fork_key(key_, Stream::kCyclePopping),
+                           int64_t{budget} * graph.num_nodes, scratch.get()});
+  }
+
+  // Factors can be far larger than a row's other tables, so they may take the rows in pieces.
+  void reinsert(const TreeBatch& batch) {
+    const int most = affordable(backend_, factor_words(problem_), rows_.count);
+    for_each_row_range(rows_, rows_.count, most, [&](const GraphRows& rows) {
+      if (!elimination_ || elimination_->pass().rows.first != rows.first) {
+        elimination_.reset();
+        elimination_ = std::make_unique<Elimination>(backend_, problem_, rows);
+      }
+      TreeBatch piece = batch;
+      piece.rows = rows;
+      piece.states += (rows.first - rows_.first) * batch.samples;
+      const int64_t entries = int64_t{piece.items()} * rows.graph.num_nodes;
+      const auto nodes = backend_.allocate<ReinsertNodes::Node>(entries);
+      const auto parent_arcs = backend_.allocate<int32_t>(entries);
+      backend_.run(ReinsertNodes{piece, elimination_->pass().fill, elimination_->pass().factors,
+                                 fork_key(key_, Stream::kReinsertion), nodes.get(),
+                                 parent_arcs.get()});
+    });
+  }
+
+ private:
+  Backend& backend_;
+  const TreeProblem& problem_;
+  GraphRows rows_;
+  Key key_;
+  std::shared_ptr<ArcChoice> choices_;
+  std::unique_ptr<Elimination> elimination_;
+};
+
+template <class Use>
+void for_each_elimination(Backend& backend, const TreeProblem& problem, const double* direction,
+                          double* out, Use use) {
+  for_each_row_range(
+      {problem.graph, problem.logits}, problem.rows,
+      affordable(backend, factor_words(problem), problem.rows),
+      [&](const GraphRows& rows) { use(Elimination(backend, problem, rows, direction, out)); });
+}
+
+}  // namespace
+
+void sample_trees(Backend& backend, const TreeProblem& problem, int64_t samples, TreeMethod method,
+                  int budget, Key key, uint8_t* trees) {
+  const GraphView& graph = problem.graph;
+  const int most_items = std::max(affordable(backend, 2 * int64_t{graph.num_nodes}, INT32_MAX),
+                                  backend.capacity().min_chunk_slots / 4);
+  const int most_rows = affordable(
+      backend, int64_t{graph.num_arcs} * int{sizeof(ArcChoice) / sizeof(Lanes)}, most_items);
+  const auto states =
+      backend.allocate<WordState>(std::min<int64_t>(most_items, problem.rows * samples));
+  for_each_row_range({graph, problem.logits}, problem.rows, most_rows, [&](const GraphRows& rows) {
+    TreeSampler sampler(backend, problem, rows, key);
+    const int most_samples = most_items / rows.count;
+    for (int64_t first = 0; first < samples; first += most_samples) {
+      const TreeBatch batch{
+          rows,         problem.rows,
+          first,        static_cast<int>(std::min<int64_t>(most_samples, samples - first)),
+          states.get(), trees};
+      const Words words{Chunk{.groups = 1}.with_fresh_words(batch.items()), states.get()};
+      backend.run(ResetWords{words, 1});
+      if (method != TreeMethod::kElimination) {
+        sampler.pop_cycles(batch, budget);
+      }
+      if (const Summary summary = checked_summary(backend, words); summary.todo_lanes > 0) {
+        if (method == TreeMethod::kWilson) {
+          throw RowFailure(RowFailure::Cause::kOutOfSteps,
+                           rows.first + batch.row(summary.first_todo_slot), budget);
+        }
+        sampler.reinsert(batch);
+      }
+    }
+  });
+}
+
+void tree_log_partition(Backend& backend, const TreeProblem& problem, double* out) {
+  for_each_elimination(backend, problem, nullptr, out,
+                       [](Elimination&& factors) { factors.write_log_partition(); });
+}
+
+void tree_marginals(Backend& backend, const TreeProblem& problem, const double* direction,
+                    double* out) {
+  for_each_elimination(backend, problem, direction, out,
+                       [](Elimination&& factors) { factors.write_marginals(); });
+}
+
+}  // namespace cmrf::kernels

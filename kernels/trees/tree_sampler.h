@@ -1,0 +1,38 @@
+// The host's side of the tree kernels. In every row, each node must have a path to the root.
+#pragma once
+
+#include <vector>
+
+#include "kernels/backend.h"
+#include "kernels/problem.h"
+
+namespace cmrf::kernels {
+
+struct EliminationPlan {
+  FillView view;
+  const std::vector<int32_t>& link_begin;  // on the host
+};
+
+struct TreeProblem {
+  GraphView graph;
+  LogitsView logits;  // [rows, edges]
+  int64_t rows = 0;
+  // Plans on first use, and throws if that is past the limits.
+  std::function<const EliminationPlan&()> elimination;
+};
+
+enum class TreeMethod : uint8_t { kAuto, kWilson, kElimination };
+
+// Sets the edges of each tree in [samples, rows, edges] bools that are zero before. Cycle popping
+// gets `budget` steps a node, and throws RowFailure past that if it is the only method.
+void sample_trees(Backend& backend, const TreeProblem& problem, int64_t samples, TreeMethod method,
+                  int budget, Key key, uint8_t* trees);
+
+// Writes out[row].
+void tree_log_partition(Backend& backend, const TreeProblem& problem, double* out);
+
+// Writes out[row, edge]: the marginals, or if there is a direction, their derivative along it.
+void tree_marginals(Backend& backend, const TreeProblem& problem, const double* direction,
+                    double* out);
+
+}  // namespace cmrf::kernels
