@@ -80,7 +80,7 @@ class BoundingChain {
 
   CMRF_INLINE void load() {
     const Words& words = launch_.words;
-    team_.each(0, launch_.part.num_vars, [&](int v) CMRF_LAMBDA {
+    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
       if (launch_.begin_step > 0) {
         state_.set(v, {tile_.load(words.values, v), tile_.load(words.carry, v)});
       } else if (launch_.kernel == TileKernel::kGibbs) {
@@ -95,7 +95,7 @@ class BoundingChain {
   CMRF_INLINE void store() {
     const bool needs_both_planes =
         launch_.kernel == TileKernel::kPropagate || launch_.end_step < launch_.total_steps;
-    team_.each(0, launch_.part.num_vars, [&](int v) CMRF_LAMBDA {
+    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
       const Truth<Word> value = state_.truth(positive(v));
       tile_.store(launch_.words.values, v, value.is_true);
       if (needs_both_planes) {

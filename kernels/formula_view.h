@@ -27,7 +27,8 @@ inline constexpr int kLongestShortClause = 8;
 // No two variables of a colour share a clause. Clauses have no repeated variable and are sorted.
 struct PartView {
   int num_vars = 0;
-  const int32_t* column = nullptr;  // [num_vars] each variable's index in the whole problem
+  const int32_t* column = nullptr;     // [num_vars] each variable's index in the whole problem
+  const int32_t* by_column = nullptr;  // [num_vars] the variables in the order of their columns
   ClauseView clauses;
   bool extremal = false;
   int64_t size = 0;  // variables plus literals: the unit of counted work

@@ -17,13 +17,30 @@ struct PrepareOdds {
 
   CMRF_INLINE int items() const { return chunk.groups; }
 
+  static constexpr int kHalf = kLanes / 2;
+
+  // Swaps bit i of bits[j] with bit j of bits[i], in each half of an entry.
+  template <int kSpan>
+  static CMRF_INLINE void transpose(Lanes (&bits)[kHalf][kSpan], int count) {
+    Lanes mask = 0x00FF00FF;
+    for (int step = kHalf / 2; step > 0; step /= 2, mask ^= mask << step) {
+      for (int i = 0; i < kHalf; i = (i + step + 1) & ~step) {
+        for (int c = 0; c < count; ++c) {
+          const Lanes differing = ((bits[i][c] >> step) ^ bits[i + step][c]) & mask;
+          bits[i + step][c] ^= differing;
+          bits[i][c] ^= differing << step;
+        }
+      }
+    }
+  }
+
   template <int kSpan>
   CMRF_INLINE void apply(int group, int begin, int count) const {
     const int8_t* evidence = potentials.evidence;
     Lanes pinned_true[kSpan] = {};
     Lanes pinned_false[kSpan] = {};
-    Lanes likelier[kSpan] = {};
-    Lanes digits[kTableDigits][kSpan] = {};
+    // Row r and row r + 16 share an entry: for each, whether 1 is likelier, and then the digits.
+    Lanes bits[kHalf][kSpan] = {};
     for (int r = 0; r < chunk.rows_in(group); ++r) {
       const Lanes lanes = chunk.first_row_lanes() << r;
       const int64_t start = chunk.row(group, r) * columns + begin;
@@ -34,19 +51,17 @@ struct PrepareOdds {
       for (int c = 0; c < count; ++c) {
         pinned_true[c] |= logit[c] == kInfinity ? lanes : 0;
         pinned_false[c] |= logit[c] == -kInfinity ? lanes : 0;
-        likelier[c] |= logit[c] > 0 ? lanes : 0;
-        const uint32_t leading = leading_digits(logit[c]);
-        CMRF_UNROLL
-        for (int d = 0; d < kTableDigits; ++d) {
-          digits[d][c] |= (leading & (1U << (kTableDigits - 1 - d))) != 0 ? lanes : 0;
-        }
+        bits[r % kHalf][c] |= ((logit[c] > 0 ? 1U << kTableDigits : 0) | leading_digits(logit[c]))
+                              << (r / kHalf * kHalf);
       }
       for (int c = 0; evidence != nullptr && c < count; ++c) {
         pinned_true[c] |= evidence[start + c] == 1 ? lanes : 0;
         pinned_false[c] |= evidence[start + c] == 0 ? lanes : 0;
       }
     }
+    transpose(bits, count);
 
+    const Lanes repeat = chunk.first_row_lanes();
     Lanes has_pins = 0;
     Lanes in_conflict = 0;
     const OddsPlanes<Lanes> out = odds.from(int64_t{group} * columns + begin);
@@ -56,10 +71,10 @@ struct PrepareOdds {
       out.pinned_true[c] = forced == 1 ? kAllLanes : pinned_true[c];
       out.pinned_false[c] = forced == 0 ? kAllLanes : pinned_false[c];
       in_conflict |= out.pinned_true[c] & out.pinned_false[c];
-      out.likelier[c] = likelier[c];
+      out.likelier[c] = bits[kTableDigits][c] * repeat;
       CMRF_UNROLL
       for (int d = 0; d < kTableDigits; ++d) {
-        out.digits[c * kTableDigits + d] = digits[d][c];
+        out.digits[c * kTableDigits + d] = bits[kTableDigits - 1 - d][c] * repeat;
       }
     }
     if (has_pins != 0) {

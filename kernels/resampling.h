@@ -64,7 +64,7 @@ class Resampling {
   template <bool kGrow>
   CMRF_INLINE void load() {
     const bool resumes = launch_.begin_step > 0;
-    team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
+    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
       x_[v] = resumes ? tile_.load(launch_.words.values, v) : Word{};
       mask_[v] = resumes ? tile_.load(launch_.words.carry, v) : ~Word{};
       if (kGrow) {
@@ -81,7 +81,7 @@ class Resampling {
       });
     }
     const bool will_resume = any(tile_.running());
-    team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
+    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
       tile_.store(launch_.words.values, v, x_[v]);
       if (will_resume) {
         tile_.store(launch_.words.carry, v, mask_[v]);
@@ -123,7 +123,7 @@ class Resampling {
   }
 
   CMRF_INLINE void resample(int round, Word lanes) {
-    team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
+    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
       const Word redraw = mask_[v] & lanes;
       if (any(redraw)) {
         x_[v] = resampled(coins_, v, round, redraw, x_[v]);

@@ -97,6 +97,13 @@ struct TileLaunch {
   }
 };
 
+// A phase over a part's variables, in the order in which planes and odds lie in memory.
+template <class Team, class Phase>
+CMRF_INLINE void each_by_column(Team& team, const PartView& part, Phase phase) {
+  const int32_t* order = part.by_column;
+  team.each(0, part.num_vars, [&](int index) CMRF_LAMBDA { phase(order[index]); });
+}
+
 template <class Word>
 class Tile {
   using Ops = WordOps<Word>;

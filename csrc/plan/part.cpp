@@ -20,13 +20,13 @@ bool is_short(std::span<const Literal> clause) {
 Part::Part(std::span<const int32_t> columns, const Ragged& clauses) : clauses_(clauses) {
   Ragged colours = colour_variables(static_cast<int>(columns.size()), clauses);
   colour_begin_ = std::move(colours.begin);
-  std::vector<int> renamed(columns.size());
+  renamed_.resize(columns.size());
   for (const int v : colours.items) {
-    renamed[v] = num_vars();
+    renamed_[v] = num_vars();
     column_.push_back(columns[v]);
   }
   for (Literal& literal : clauses_.items) {
-    literal = with_variable(literal, renamed[variable_of(literal)]);
+    literal = with_variable(literal, renamed_[variable_of(literal)]);
   }
   for (int j = 0; j < clauses_.size(); ++j) {
     std::sort(clauses_.items.begin() + clauses_.begin[j],
@@ -70,6 +70,7 @@ void Part::index_long_clauses() {
 kernels::PartView Part::view(const Uploader& upload) const {
   return {.num_vars = num_vars(),
           .column = upload(column_),
+          .by_column = upload(renamed_),
           .clauses = upload(clauses_),
           .extremal = extremal_,
           .size = num_vars() + std::ssize(clauses_.items),

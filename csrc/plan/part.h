@@ -19,6 +19,7 @@ class Part {
   int num_vars() const { return static_cast<int>(column_.size()); }
 
   std::vector<int32_t> column_;
+  std::vector<int32_t> renamed_;
   std::vector<int32_t> colour_begin_;
   Ragged clauses_;
   bool extremal_ = false;

@@ -48,7 +48,8 @@ OddsPlanes<Word> gather_odds(const TileLaunch& launch, const Tile<Word>& tile, W
     start[e] = int64_t{tile.group(e)} * launch.odds.columns;
   }
   const int32_t* columns = launch.coin_columns();
-  for (int v = 0; v < launch.num_coins(); ++v) {
+  for (int index = 0; index < launch.num_coins(); ++index) {
+    const int v = columns != nullptr ? launch.part.by_column[index] : index;
     const OddsPlanes<Lanes> from = launch.odds.planes.from(columns != nullptr ? columns[v] : v);
     const OddsPlanes<Word> to = odds.from(v);
     *to.pinned_true = gather<Word>([&](int e) { return from.pinned_true[start[e]]; });
