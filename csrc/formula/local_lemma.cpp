@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "csrc/formula/simplify.h"
+#include "csrc/interrupt.h"
 
 namespace cmrf {
 namespace {
@@ -43,7 +44,7 @@ class Neighbours {
   std::vector<int> shared_;
 };
 
-// A bound spares most clauses the count, so a variable in very many causes no quadratic cost.
+// A bound spares most clauses the count, which is quadratic where variables are in very many.
 int most_neighbours(const Ragged& clauses, Neighbours& neighbours) {
   int most = 0;
   for (int j = 0; j < clauses.size(); ++j) {
@@ -52,6 +53,7 @@ int most_neighbours(const Ragged& clauses, Neighbours& neighbours) {
       bound += std::ssize(neighbours.of_variable(variable_of(literal))) - 1;
     }
     if (std::min<int64_t>(bound, clauses.size() - 1) > most) {
+      poll_interrupt();
       most = std::max(most, neighbours.of_clause(j).first);
     }
   }
@@ -65,7 +67,7 @@ bool meets_k_cnf_condition(int num_vars, const Ragged& clauses, Neighbours& neig
   }
   for (int j = 0; j < clauses.size(); ++j) {
     const auto k = static_cast<double>(clauses[j].size());
-    if (clauses[j].size() != clauses[0].size() ||
+    if (k == 0 || clauses[j].size() != clauses[0].size() ||
         degree > std::exp2(k / 2) / (6 * std::numbers::e) ||
         neighbours.of_clause(j).second < std::min(std::log2(degree * k), k / 2)) {
       return false;

@@ -12,7 +12,6 @@ using kernels::TreeMethod;
 
 // In steps for each node. A grid takes about 10, and a complete graph 2.
 constexpr int kDefaultBudget = 128;
-constexpr int kMaxBudget = 1 << 16;
 
 void check_shapes(const Tensor& edge_index, const Tensor& logits) {
   check_edge_index(edge_index, "edge_index");
@@ -42,7 +41,7 @@ struct TreeCall {
             " rows of logits are past the limit of ", kernels::kMaxRows);
     if (is_extreme) {
       reject_entries(logits, logits.isposinf(), "logits",
-                     "but no edge can be forced; give it a large finite logit");
+                     "but no edge can be forced; contract it instead");
       const Tensor has_edge = logits.isfinite().cpu();
       for (int64_t row = 0; row < problem.rows; ++row) {
         graph->require_connected(bytes_of(has_edge) + row * graph->num_edges(),
@@ -80,15 +79,14 @@ Tensor sample(const Tensor& edge_index, const Tensor& logits, Node num_nodes, No
               const Tensor& key, SymInt num_samples, std::string_view method, Budget budget) {
   const TreeCall call(edge_index, logits, num_nodes, root);
   const int64_t samples = checked_samples(num_samples, 0);
-  const int steps = checked_budget(budget.value_or(kDefaultBudget), kMaxBudget);
+  const int steps = checked_budget(budget.value_or(kDefaultBudget), kernels::kMaxTreeBudget);
   const Tensor trees = empty_bools(samples, logits.sym_sizes(), logits).zero_();
   try {
     kernels::sample_trees(*call.backend, call.problem, samples, parse_method(method), steps,
                           checked_key(key), bytes_of(trees));
   } catch (const kernels::RowFailure& failure) {
     throw BudgetError(concat("cmrf: wilson did not finish in ", steps, " steps a node",
-                             in_row(call.row_shape(), failure.row),
-                             ". Raise the budget, or try method=\"auto\""));
+                             in_row(call.row_shape(), failure.row), ". Try method=\"auto\""));
   }
   return trees;
 }

@@ -10,6 +10,8 @@ namespace {
 
 // About half a minute of ordering, and a few GB of factors.
 constexpr int64_t kOrderingWork = 25'000'000'000;
+constexpr int64_t kEasyWork = 200'000'000;
+constexpr int64_t kEasyWorkPerArc = 4000;
 constexpr int64_t kMaxLinks = int64_t{1} << 25;
 
 constexpr int kUnreached = -1;
@@ -105,7 +107,8 @@ void TreeGraph::require_connected(const uint8_t* has_edge, const std::string& wh
     throw UnsatisfiableError(concat(
         "cmrf: there is no spanning tree", where, ": no path leads ",
         is_directed_
-            ? concat("from node ", node, " to the root ", root_)
+            ? concat("from node ", node, " to the root ", root_,
+                     " (edges lead from a child in row 0 to its parent in row 1)")
             : concat("between nodes ", std::min(node, root_), " and ", std::max(node, root_))));
   }
 }
@@ -116,7 +119,7 @@ bool TreeGraph::is_tree(const uint8_t* has_edge) const {
 }
 
 // The root is never eliminated, so it is left out of the ordering and linked to every node.
-TreeGraph::Fill TreeGraph::plan_fill() const {
+std::optional<TreeGraph::Fill> TreeGraph::plan_fill(int64_t work) const {
   dnnf::Graph neighbours(num_nodes_);
   for (int arc = 0; arc < std::ssize(edge_); ++arc) {
     if (heads_.items[arc] != root_) {
@@ -130,12 +133,9 @@ TreeGraph::Fill TreeGraph::plan_fill() const {
   }
   const std::function<void()> poll = poll_interrupt;
   dnnf::Budget budget(dnnf::kUnlimited, poll);
-  const dnnf::Elimination order =
-      dnnf::eliminate_by_fill(std::move(neighbours), kOrderingWork, budget);
+  const dnnf::Elimination order = dnnf::eliminate_by_fill(std::move(neighbours), work, budget);
   if (!order.core.empty() || std::ssize(order.neighbors.items) > kMaxLinks) {
-    throw BudgetError(
-        "cmrf: the graph is too large and too well connected for elimination. If sampling needed "
-        "it, raise the budget of cycle popping");
+    return std::nullopt;
   }
 
   Fill fill;
@@ -169,9 +169,20 @@ TreeGraph::Fill TreeGraph::plan_fill() const {
   return fill;
 }
 
+const std::optional<TreeGraph::Fill>& TreeGraph::easy_fill() const {
+  return easy_fill_.get([&] { return plan_fill(kEasyWork + kEasyWorkPerArc * std::ssize(edge_)); });
+}
+
 const kernels::EliminationPlan& TreeGraph::elimination() const {
   return elimination_.get([&] {
-    const Fill& fill = fill_.get([&] { return plan_fill(); });
+    const std::optional<Fill>& planned =
+        easy_fill() ? easy_fill() : hard_fill_.get([&] { return plan_fill(kOrderingWork); });
+    if (!planned) {
+      throw BudgetError(
+          "cmrf: the graph is too large and too well connected for elimination, which log Z, "
+          "marginals and very unequal weights need");
+    }
+    const Fill& fill = *planned;
     return kernels::EliminationPlan{
         {static_cast<int>(fill.later.items.size()), upload_(fill.node), upload_(fill.later.begin),
          upload_(fill.later.items), upload_(fill.weight_of), upload_(fill.arcs_of_edge)},
@@ -184,6 +195,7 @@ kernels::TreeProblem TreeGraph::problem(const kernels::LogitsView& logits, int64
            upload_(heads_.items), upload_(edge_)},
           logits,
           rows,
+          [this] { return easy_fill().has_value(); },
           [this]() -> const kernels::EliminationPlan& { return elimination(); }};
 }
 

@@ -37,7 +37,8 @@ class TreeGraph {
   void build_arcs(const Edges& edges);
   std::vector<int> distances_to(int target, const uint8_t* has_edge) const;
   int central_node() const;
-  Fill plan_fill() const;
+  std::optional<Fill> plan_fill(int64_t work) const;
+  const std::optional<Fill>& easy_fill() const;
   const kernels::EliminationPlan& elimination() const;
 
   int num_nodes_ = 1;
@@ -49,7 +50,8 @@ class TreeGraph {
   std::vector<int32_t> tail_;  // [arc]
   Ragged arriving_;            // [head] arcs
   Uploader upload_;
-  Lazy<Fill> fill_;
+  Lazy<std::optional<Fill>> easy_fill_;
+  Lazy<std::optional<Fill>> hard_fill_;
   Lazy<kernels::EliminationPlan> elimination_;
 };
 

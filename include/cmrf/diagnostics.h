@@ -15,7 +15,7 @@ struct Diagnostics {
   double p;
   /// The most other clauses that one shares a variable with.
   int64_t d;
-  /// 4pd <= 1: a solution exists, and "moser_tardos" finds one fast.
+  /// 4pd <= 1: a solution exists. If d > 0, "moser_tardos" finds one fast.
   bool meets_local_lemma;
   /// That of Guo, Jerrum and Liu, under which "prs" takes linear time. It needs logits of 0.
   bool meets_k_cnf_condition;

@@ -78,14 +78,22 @@ struct BuildArcChoices {
   }
 };
 
-// Item: a sample. One that needs more than `max_steps` stays to do. The tree is independent of the
-// cycles that were popped, and so of the steps: such a sample may go to another method.
+// Item: a sample. Takes its walk from one step to another, and leaves it to do if it needs more.
+// The tree is independent of the cycles that were popped, and so of the steps: such a sample may go
+// to another method.
 struct PopCycles {
+  struct Walk {
+    int start;
+    int node;
+  };
+
   TreeBatch batch;
   const ArcChoice* choices;
   Key key;
-  int64_t max_steps;
+  Walk* walks;       // [item]
   int32_t* scratch;  // [item, 2, node]
+  int64_t begin_step = 0;
+  int64_t end_step = 0;
   static constexpr int columns = 1;
 
   CMRF_INLINE int items() const { return batch.items(); }
@@ -93,19 +101,24 @@ struct PopCycles {
 
   template <int kSpan>
   CMRF_INLINE void apply(int item, int /*begin*/, int /*count*/) const {
+    if (batch.states[item].todo == 0) {
+      return;
+    }
     const GraphView graph = batch.rows.graph;
     const ArcChoice* table = choices + int64_t{batch.row(item)} * graph.num_arcs;
     int32_t* parent_arc = scratch + 2 * int64_t{item} * graph.num_nodes;
     int32_t* in_tree = parent_arc + graph.num_nodes;
-    for (int node = 0; node < graph.num_nodes; ++node) {
+    for (int node = 0; begin_step == 0 && node < graph.num_nodes; ++node) {
       in_tree[node] = node == graph.root ? 1 : 0;
     }
-    SampleRandomness random = batch.randomness(key, item);
-    int64_t steps_left = max_steps;
-    for (int start = 0; start < graph.num_nodes; ++start) {
+    SampleRandomness random = batch.randomness(key, item, begin_step);
+    int64_t steps_left = end_step - begin_step;
+    for (auto [start, at] = begin_step == 0 ? Walk{} : walks[item]; start < graph.num_nodes;
+         at = ++start) {
       // Coming back to a node overwrites its pointer, which pops the cycle.
-      for (int node = start; in_tree[node] == 0; node = table[parent_arc[node]].head) {
+      for (int node = at; in_tree[node] == 0; node = table[parent_arc[node]].head) {
         if (--steps_left < 0) {
+          walks[item] = {start, node};
           return;
         }
         parent_arc[node] =

@@ -31,11 +31,14 @@ struct GraphRows {
   CMRF_INLINE double logit(int row, int arc) const { return logits[entry(row, arc)]; }
 };
 
-// The random numbers of one sample of one row.
+// The random numbers of one sample of one row. They come in fours, and whole fours can be skipped.
 class SampleRandomness {
  public:
-  CMRF_INLINE SampleRandomness(Key key, int64_t sample, int64_t row)
-      : key_(key), sample_(static_cast<uint32_t>(sample)), row_(static_cast<uint32_t>(row)) {}
+  CMRF_INLINE SampleRandomness(Key key, int64_t sample, int64_t row, int64_t skipped)
+      : key_(key),
+        sample_(static_cast<uint32_t>(sample)),
+        row_(static_cast<uint32_t>(row)),
+        count_(skipped) {}
 
   CMRF_INLINE uint64_t bits() {
     const auto place = static_cast<int>(2 * (count_ % 4));
@@ -54,7 +57,7 @@ class SampleRandomness {
   Key key_;
   uint32_t sample_;
   uint32_t row_;
-  uint64_t count_ = 0;
+  uint64_t count_;
   RandomWords<Lanes, 2> words_{};
 };
 

@@ -18,8 +18,8 @@ struct TreeBatch {
   CMRF_INLINE int row(int item) const { return item / samples; }
   CMRF_INLINE int64_t sample(int item) const { return first_sample + item % samples; }
 
-  CMRF_INLINE SampleRandomness randomness(Key key, int item) const {
-    return {key, sample(item), rows.first + row(item)};
+  CMRF_INLINE SampleRandomness randomness(Key key, int item, int64_t skipped = 0) const {
+    return {key, sample(item), rows.first + row(item), skipped};
   }
 
   CMRF_INLINE void write(int item, const int32_t* parent_arc) const {

@@ -9,6 +9,16 @@ namespace {
 
 using Step = Eliminate::Step;
 
+// In the units of Capacity::launch_work.
+constexpr int64_t kWorkPerStep = 16;
+
+// What a walk may take where elimination is hard: some tens of seconds.
+constexpr int64_t kPatientSteps = int64_t{1} << 31;
+
+Words words_of(const TreeBatch& batch) {
+  return {Chunk{.groups = 1}.with_fresh_words(batch.items()), batch.states};
+}
+
 // How many things of `words_each` fit in a chunk.
 int affordable(const Backend& backend, int64_t words_each, int64_t wanted) {
   const Capacity capacity = backend.capacity();
@@ -83,15 +93,29 @@ class TreeSampler {
   TreeSampler(Backend& backend, const TreeProblem& problem, const GraphRows& rows, Key key)
       : backend_(backend), problem_(problem), rows_(rows), key_(key) {}
 
-  void pop_cycles(const TreeBatch& batch, int budget) {
+  // Returns the summary after `budget` steps a node.
+  Summary pop_cycles(const TreeBatch& batch, int budget) {
     const GraphView& graph = rows_.graph;
     if (!choices_) {
       choices_ = backend_.allocate<ArcChoice>(int64_t{rows_.count} * graph.num_arcs);
       backend_.run(BuildArcChoices{rows_, choices_.get()});
     }
     const auto scratch = backend_.allocate<int32_t>(2 * int64_t{batch.items()} * graph.num_nodes);
-    backend_.run(PopCycles{batch, choices_.get(), fork_key(key_, Stream::kCyclePopping),
-                           int64_t{budget} * graph.num_nodes, scratch.get()});
+    const auto walks = backend_.allocate<PopCycles::Walk>(batch.items());
+    PopCycles pass{batch, choices_.get(), fork_key(key_, Stream::kCyclePopping), walks.get(),
+                   scratch.get()};
+    const Capacity capacity = backend_.capacity();
+    const int64_t steps = int64_t{budget} * graph.num_nodes;
+    for (Summary summary{.todo_lanes = batch.items()};; pass.begin_step = pass.end_step) {
+      const int64_t span = capacity.launch_work / kWorkPerStep /
+                           std::max<int64_t>(summary.todo_lanes, capacity.min_chunk_slots);
+      pass.end_step = std::min(steps, pass.begin_step + 4 * (span / 4 + 1));
+      backend_.run(pass);
+      summary = checked_summary(backend_, words_of(batch));
+      if (summary.todo_lanes == 0 || pass.end_step == steps) {
+        return summary;
+      }
+    }
   }
 
   // Factors can be far larger than a row's other tables, so they may take the rows in pieces.
@@ -151,16 +175,22 @@ void sample_trees(Backend& backend, const TreeProblem& problem, int64_t samples,
           rows,         problem.rows,
           first,        static_cast<int>(std::min<int64_t>(most_samples, samples - first)),
           states.get(), trees};
-      const Words words{Chunk{.groups = 1}.with_fresh_words(batch.items()), states.get()};
-      backend.run(ResetWords{words, 1});
-      if (method != TreeMethod::kElimination) {
-        sampler.pop_cycles(batch, budget);
+      backend.run(ResetWords{words_of(batch), 1});
+      if (method == TreeMethod::kElimination) {
+        sampler.reinsert(batch);
+        continue;
       }
-      if (const Summary summary = checked_summary(backend, words); summary.todo_lanes > 0) {
-        if (method == TreeMethod::kWilson) {
-          throw RowFailure(RowFailure::Cause::kOutOfSteps,
-                           rows.first + batch.row(summary.first_todo_slot), budget);
-        }
+      Summary summary = sampler.pop_cycles(batch, budget);
+      if (summary.todo_lanes > 0 && method == TreeMethod::kWilson) {
+        throw RowFailure(RowFailure::Cause::kOutOfSteps,
+                         rows.first + batch.row(summary.first_todo_slot), budget);
+      }
+      const auto patient =
+          static_cast<int>(std::min<int64_t>(kPatientSteps / graph.num_nodes, kMaxTreeBudget));
+      if (summary.todo_lanes > 0 && patient > budget && !problem.is_easy_to_eliminate()) {
+        summary = sampler.pop_cycles(batch, patient);
+      }
+      if (summary.todo_lanes > 0) {
         sampler.reinsert(batch);
       }
     }

@@ -17,9 +17,12 @@ struct TreeProblem {
   GraphView graph;
   LogitsView logits;  // [rows, edges]
   int64_t rows = 0;
-  // Plans on first use, and throws if that is past the limits.
+  // Both plan on first use. The second tries longer, and throws if the plan is past the limits.
+  std::function<bool()> is_easy_to_eliminate;
   std::function<const EliminationPlan&()> elimination;
 };
+
+inline constexpr int kMaxTreeBudget = 1 << 16;
 
 enum class TreeMethod : uint8_t { kAuto, kWilson, kElimination };
 

@@ -18,7 +18,7 @@ class Diagnostics(NamedTuple):
     d: int
     """The most other clauses that one shares a variable with."""
     meets_local_lemma: bool
-    """4pd <= 1: a solution exists, and "moser_tardos" finds one fast."""
+    """4pd <= 1: a solution exists. If d > 0, "moser_tardos" finds one fast."""
     meets_k_cnf_condition: bool
     """That of Guo, Jerrum and Liu, under which "prs" takes linear time. It needs logits of 0."""
     expected_resamples: float | None

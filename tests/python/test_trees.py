@@ -100,6 +100,17 @@ def test_the_default_goes_on_where_cycle_popping_stalls():
     assert share.item() == pytest.approx(1 / (1 + math.exp(-1)), abs=0.016)
 
 
+def test_cycle_popping_goes_on_where_elimination_is_hard():
+    nodes = torch.arange(5000)
+    edges = torch.cat([torch.stack([nodes, nodes.roll(1)]), torch.randint(5000, (2, 15_000))], 1)
+    logits = torch.randn(20_000)
+    # One step a node never suffices, and the same coins give the same trees with any more.
+    patient = cmrf.sample_spanning_trees(edges, logits, 3, seed=1, budget=1)
+    assert torch.equal(
+        patient, cmrf.sample_spanning_trees(edges, logits, 3, seed=1, method="wilson")
+    )
+
+
 def test_edge_weights_can_be_learned():
     hidden, logits = torch.randn(11), torch.zeros(11, requires_grad=True)
     data = cmrf.sample_spanning_trees(EDGES, hidden, 5000)
