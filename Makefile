@@ -1,6 +1,7 @@
 # Each target does its own set-up. LibTorch comes from TORCH_ROOT, or from the torch of PYTHON, or
 # else is installed into .venv.
 
+MAKEFLAGS += --no-print-directory
 BUILD ?= build
 PYTHON ?= python3
 JOBS ?= $(shell nproc)

@@ -41,10 +41,8 @@ class PartialState {
         after_(before_ + part.long_clauses.count) {}
 
   CMRF_INLINE Truth<Word> truth(Literal literal) const {
-    const size_t offset = static_cast<uint32_t>(literal) * sizeof(Word);
-    const auto* bytes = reinterpret_cast<const char*>(known_);
-    return {*reinterpret_cast<const Word*>(bytes + offset),
-            *reinterpret_cast<const Word*>(bytes + (offset ^ sizeof(Word)))};
+    const auto index = static_cast<uint32_t>(literal);  // Unsigned, it needs no widening.
+    return {known_[index], known_[index ^ 1U]};
   }
 
   CMRF_INLINE void set(int v, const Truth<Word>& value) {
@@ -86,49 +84,23 @@ class PartialState {
     const ClauseView& clauses = part_.clauses;
     return contradicted | team_.any_of(0, clauses.count, [&](int j) CMRF_LAMBDA {
       return disjunction(clauses.literals + clauses.begin[j],
-                         clauses.literals + clauses.begin[j + 1])
+                         clauses.begin[j + 1] - clauses.begin[j])
           .is_false;
     });
   }
 
  private:
-  CMRF_INLINE Truth<Word> disjunction(const Literal* begin, const Literal* end) const {
+  CMRF_INLINE Truth<Word> disjunction(const Literal* literals, int count) const {
     auto result = Truth<Word>::empty_clause();
-    for (; begin != end; ++begin) {
-      result = result | truth(*begin);
-    }
+    repeat_short<4, 2, 1>(count, [&](int k) CMRF_LAMBDA { result = result | truth(literals[k]); });
     return result;
-  }
-
-  template <int kCount>
-  CMRF_INLINE Truth<Word> unrolled_disjunction(const Literal* literals) const {
-    Truth<Word> result = truth(literals[0]);
-    CMRF_UNROLL
-    for (int k = 1; k < kCount; ++k) {
-      result = result | truth(literals[k]);
-    }
-    return result;
-  }
-
-  // The other literals of the commonest clauses need no loop.
-  CMRF_INLINE Truth<Word> short_disjunction(const Literal* literals, int count) const {
-    if (count == 4) {
-      return unrolled_disjunction<4>(literals);
-    }
-    if (count == 1) {
-      return unrolled_disjunction<1>(literals);
-    }
-    if (count == 2) {
-      return unrolled_disjunction<2>(literals);
-    }
-    return disjunction(literals, literals + count);
   }
 
   CMRF_INLINE Demand<Word> demand(Literal literal) const {
     Demand<Word> result;
     const Literal* end = part_.others + part_.others_begin[literal + 1];
     for (const Literal* at = part_.others + part_.others_begin[literal]; at != end; at += *at + 1) {
-      result.add_clause(short_disjunction(at + 1, *at));
+      result.add_clause(disjunction(at + 1, *at));
     }
     if (part_.long_clauses.count > 0) {
       for (int i = part_.places_begin[literal]; i < part_.places_begin[literal + 1]; ++i) {

@@ -18,8 +18,9 @@ struct RandomWords {
 // side, since one block alone leaves a CPU waiting for its multiplications. The first round
 // multiplies only c0 and c2, so with those fixed for a tile the compiler lifts it out of every
 // loop.
-template <int kBlocks, class Word>
-CMRF_INLINE RandomWords<Word, kBlocks> philox(Key key, Word c0, uint32_t c1, Word c2, uint32_t c3) {
+template <int kBlocks, class Word, class WordOrLanes>
+CMRF_INLINE RandomWords<Word, kBlocks> philox(Key key, Word c0, WordOrLanes c1, Word c2,
+                                              uint32_t c3) {
   using Ops = WordOps<Word>;
   auto k0 = static_cast<uint32_t>(key);
   auto k1 = static_cast<uint32_t>(key >> 32U);
@@ -27,7 +28,11 @@ CMRF_INLINE RandomWords<Word, kBlocks> philox(Key key, Word c0, uint32_t c1, Wor
   CMRF_UNROLL
   for (int block = 0; block < kBlocks; ++block) {
     x[block][0] = Ops::widen(c0);
-    x[block][1] = Ops::wide_constant(c1);
+    if constexpr (sizeof c1 == sizeof c0) {
+      x[block][1] = Ops::widen(c1);
+    } else {
+      x[block][1] = Ops::wide_constant(c1);
+    }
     x[block][2] = Ops::widen(c2);
     x[block][3] = Ops::wide_constant(c3 + block);
   }

@@ -25,6 +25,7 @@ class Resampling {
         coins_(coins),
         clauses_(launch.part.clauses),
         num_vars_(launch.part.num_vars),
+        first_counted_round_(launch.first_counted_step),
         x_(scratch),
         mask_(x_ + num_vars_),
         layer_(mask_ + num_vars_) {}
@@ -117,13 +118,13 @@ class Resampling {
   }
 
   CMRF_INLINE void count_resamples(int round, Word lanes) {
-    if (round >= launch_.first_counted_step) {
+    if (round >= first_counted_round_) {
       resamples_ += count_all_lanes(lanes);
     }
   }
 
   CMRF_INLINE void resample(int round, Word lanes) {
-    each_by_column(team_, launch_.part, [&](int v) CMRF_LAMBDA {
+    team_.each(0, num_vars_, [&](int v) CMRF_LAMBDA {
       const Word redraw = mask_[v] & lanes;
       if (any(redraw)) {
         x_[v] = resampled(coins_, v, round, redraw, x_[v]);
@@ -175,6 +176,7 @@ class Resampling {
   const Coins& coins_;
   ClauseView clauses_;
   int num_vars_;
+  int first_counted_round_;
   Word* x_;
   Word* mask_;
   Word* layer_;

@@ -37,17 +37,15 @@ void visit_program(TileKernel kernel, Visitor visitor) {
   }
 }
 
-// The odds of a tile whose words are all of one group.
+// The coins of a tile whose words are all of one group.
 template <class Word>
-CMRF_INLINE OddsPlanes<Lanes> group_odds(const TileLaunch& launch, const Tile<Word>& tile) {
-  return launch.odds.planes.from(int64_t{tile.group(0)} * launch.odds.columns);
+CMRF_INLINE Coins<Word, Lanes> group_coins(const TileLaunch& launch, const Tile<Word>& tile) {
+  return {launch, tile, launch.odds.planes.from(int64_t{tile.group(0)} * launch.odds.columns)};
 }
 
-template <Program kProgram, class Team, class Word, class Stored>
+template <Program kProgram, class Team, class Word, class TileCoins>
 CMRF_INLINE void run_tile(Team& team, const TileLaunch& launch, Tile<Word>& tile,
-                          OddsPlanes<Stored> odds, Word* scratch) {
-  using TileCoins = Coins<Word, Stored>;
-  const TileCoins coins(launch, tile, odds);
+                          const TileCoins& coins, Word* scratch) {
   if constexpr (kProgram == Program::kChain) {
     BoundingChain<Word, Team, TileCoins>(team, launch, tile, coins, scratch).sample();
   } else if constexpr (kProgram == Program::kPropagate) {

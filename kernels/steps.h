@@ -15,9 +15,9 @@ CMRF_INLINE Word literal_value(const Word* x, Literal literal) {
 template <class Word>
 CMRF_INLINE Word violation(const ClauseView& clauses, int j, const Word* x) {
   Word satisfied{};
-  for (int k = clauses.begin[j]; k < clauses.begin[j + 1]; ++k) {
-    satisfied |= literal_value(x, clauses.literals[k]);
-  }
+  const Literal* literals = clauses.literals + clauses.begin[j];
+  repeat_short<5, 3, 2>(clauses.begin[j + 1] - clauses.begin[j],
+                        [&](int k) CMRF_LAMBDA { satisfied |= literal_value(x, literals[k]); });
   return ~satisfied;
 }
 

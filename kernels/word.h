@@ -90,6 +90,24 @@ CMRF_INLINE Word gather(ElementAt element_at) {
   return word;
 }
 
+template <int kCount, class Body>
+CMRF_INLINE void repeat(Body body) {
+  CMRF_UNROLL
+  for (int index = 0; index < kCount; ++index) {
+    body(index);
+  }
+}
+
+// body(0) to body(count - 1), without a loop if the count is one of the common ones.
+template <int... kCommon, class Body>
+CMRF_INLINE void repeat_short(int count, Body body) {
+  if (!((count == kCommon && (repeat<kCommon>(body), true)) || ...)) {
+    for (int index = 0; index < count; ++index) {
+      body(index);
+    }
+  }
+}
+
 CMRF_INLINE int count_lanes(Lanes lanes) {
 #ifdef __CUDA_ARCH__
   return __popc(lanes);

@@ -2,7 +2,7 @@
 // external linkage but that one table: the linker would share it with the other sets.
 #include "kernels/cpu/instruction_set.h"
 
-#include "kernels/cpu/vector_word.h"
+#include "kernels/cpu/packed_coins.h"
 #include "kernels/run_tile.h"
 
 namespace cmrf::kernels {
@@ -43,42 +43,45 @@ struct SoloTeam {
 template <class Word>
 OddsPlanes<Word> gather_odds(const TileLaunch& launch, const Tile<Word>& tile, Word* memory) {
   const auto odds = OddsPlanes<Word>::in(memory, launch.num_coins());
-  int64_t start[kElements<Word>];
-  for (int e = 0; e < kElements<Word>; ++e) {
-    start[e] = int64_t{tile.group(e)} * launch.odds.columns;
-  }
+  const auto group = gather<Word>([&](int e) { return tile.group(e); });
   const int32_t* columns = launch.coin_columns();
   for (int index = 0; index < launch.num_coins(); ++index) {
     const int v = columns != nullptr ? launch.part.by_column[index] : index;
-    const OddsPlanes<Lanes> from = launch.odds.planes.from(columns != nullptr ? columns[v] : v);
-    const OddsPlanes<Word> to = odds.from(v);
-    *to.pinned_true = gather<Word>([&](int e) { return from.pinned_true[start[e]]; });
-    *to.pinned_false = gather<Word>([&](int e) { return from.pinned_false[start[e]]; });
-    *to.likelier = gather<Word>([&](int e) { return from.likelier[start[e]]; });
-    for (int d = 0; d < kTableDigits; ++d) {
-      to.digits[d] = gather<Word>([&](int e) { return from.digits[start[e] * kTableDigits + d]; });
-    }
+    gather_entry(launch.odds, group, splat<Word>(columns != nullptr ? columns[v] : v),
+                 odds.from(v));
   }
   return odds;
 }
 
-template <Program kProgram, class Word, class Stored>
-__attribute__((noinline)) void run_program(const TileLaunch& launch, Tile<Word> tile,
-                                           OddsPlanes<Stored> odds, Word* scratch) {
+template <Program kProgram, class Word, class MakeCoins>
+__attribute__((noinline)) void run_program(const TileLaunch& launch, Tile<Word> tile, Word* scratch,
+                                           MakeCoins make_coins) {
   SoloTeam<Word> team;
-  run_tile<kProgram>(team, launch, tile, odds, scratch);
+  run_tile<kProgram>(team, launch, tile, make_coins(), scratch);
 }
 
 template <class Word>
 void run_tile_of(const TileLaunch& launch, int first, void* memory) {
   auto* scratch = static_cast<Word*>(memory);
+  Word* for_coins = scratch + coin_scratch_offset(launch);
   const Tile<Word> tile(launch, first);
+  if constexpr (!std::is_same_v<Word, WidestWord>) {
+    if (may_pack_coins(launch)) {
+      return run_program<Program::kChain>(launch, tile, scratch, [&]() CMRF_LAMBDA {
+        return PackedCoins<Word, WidestWord>(launch, tile,
+                                             reinterpret_cast<WidestWord*>(for_coins));
+      });
+    }
+  }
   visit_program(launch.kernel, [&](auto program) {
     if (tile.has_one_group()) {
-      run_program<program.value>(launch, tile, group_odds(launch, tile), scratch);
+      run_program<program.value>(launch, tile, scratch,
+                                 [&]() CMRF_LAMBDA { return group_coins(launch, tile); });
     } else {
-      run_program<program.value>(
-          launch, tile, gather_odds(launch, tile, scratch + launch.scratch_words()), scratch);
+      const OddsPlanes<Word> odds = gather_odds(launch, tile, for_coins);
+      run_program<program.value>(launch, tile, scratch, [&]() CMRF_LAMBDA {
+        return Coins<Word, Word>(launch, tile, odds);
+      });
     }
   });
 }
@@ -104,17 +107,23 @@ void evaluate(const CircuitLaunch& launch, int first, int rows, void* scratch) {
   }
 }
 
-void run_pass(const Pass& any_pass, int64_t begin, int64_t end) {
-  std::visit(
-      [&](const auto pass) {
-        const int spans = ceil_div<int>(pass.columns, kCpuSpan);
-        for (int64_t index = begin; index < end; ++index) {
-          const int column = static_cast<int>(index % spans) * kCpuSpan;
-          pass.template apply<kCpuSpan>(static_cast<int>(index / spans), column,
-                                        smaller(pass.columns - column, kCpuSpan));
-        }
-      },
-      any_pass);
+template <class TypedPass>
+__attribute__((noinline)) void run_if_held(const Pass& any_pass, int64_t begin, int64_t end) {
+  if (const TypedPass* held = std::get_if<TypedPass>(&any_pass)) {
+    const TypedPass pass = *held;
+    const int spans = ceil_div<int>(pass.columns, kCpuSpan);
+    for (int64_t index = begin; index < end; ++index) {
+      const int column = static_cast<int>(index % spans) * kCpuSpan;
+      pass.template apply<kCpuSpan>(static_cast<int>(index / spans), column,
+                                    smaller(pass.columns - column, kCpuSpan));
+    }
+  }
+}
+
+// std::visit would bring code with external linkage.
+template <class... TypedPasses>
+void run_any_pass(const std::variant<TypedPasses...>& pass, int64_t begin, int64_t end) {
+  (run_if_held<TypedPasses>(pass, begin, end), ...);
 }
 
 }  // namespace
@@ -123,6 +132,6 @@ void run_pass(const Pass& any_pass, int64_t begin, int64_t end) {
 #define CMRF_NAME_OF(name) CMRF_QUOTE(name)
 
 const InstructionSet CMRF_INSTRUCTION_SET{CMRF_NAME_OF(CMRF_INSTRUCTION_SET), kElements<WidestWord>,
-                                          run_any_tile, evaluate, run_pass};
+                                          run_any_tile, evaluate, run_any_pass};
 
 }  // namespace cmrf::kernels

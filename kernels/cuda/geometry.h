@@ -92,7 +92,7 @@ CMRF_INLINE void run_team(Team& team, int team_index, const TileLaunch& launch,
                           const Geometry& geometry, Lanes* scratch) {
   for (int word = team_index; word < launch.num_active; word += geometry.teams()) {
     Tile<Lanes> tile(launch, word);
-    run_tile<kProgram>(team, launch, tile, group_odds(launch, tile), scratch);
+    run_tile<kProgram>(team, launch, tile, group_coins(launch, tile), scratch);
   }
 }
 
@@ -119,9 +119,8 @@ struct DrawAhead {
   template <int kSpan>
   CMRF_INLINE void apply(int item, int coin, int /*count*/) const {
     const Tile<Lanes> tile(launch, item / steps());
-    const Coins<Lanes, Lanes> coins(launch, tile, group_odds(launch, tile));
     drawn[item * columns + coin] =
-        coins.draw(coin, launch.begin_step + item % steps(), tile.running());
+        group_coins(launch, tile).draw(coin, launch.begin_step + item % steps(), tile.running());
   }
 };
 

@@ -2,8 +2,22 @@
 #include <ATen/ops/zeros.h>
 #include <cmrf/cmrf.h>
 #include <torch/csrc/jit/api/module.h>
+#include <torch/csrc/jit/frontend/resolver.h>
 
 #include <iostream>
+
+namespace {
+
+// Python's torch.jit.script finds the operators by itself. In C++, a resolver names them.
+struct CmrfResolver : torch::jit::Resolver {
+  std::shared_ptr<torch::jit::SugaredValue> resolveValue(
+      const std::string& name, torch::jit::GraphFunction& /*function*/,
+      const torch::jit::SourceRange& /*place*/) override {
+    return name == "cmrf" ? std::make_shared<torch::jit::BuiltinModule>(name) : nullptr;
+  }
+};
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const cmrf::Constraints rules(3, {{1, 2}, {-1, 3}});
@@ -16,9 +30,10 @@ int main(int argc, char** argv) try {
   module.register_buffer("logits", at::zeros({3}));
   module.define(R"(
     def forward(self):
-        return (torch.ops.cmrf.sample(self.plan, self.logits, 100),
-                torch.ops.cmrf.sample(self.plan, self.logits, 100))
-  )");
+        return (cmrf.sample(self.plan, self.logits, 100),
+                cmrf.sample(self.plan, self.logits, 100))
+  )",
+                std::make_shared<CmrfResolver>());
   module.save(argv[1]);
   return 0;
 } catch (const std::exception& error) {
