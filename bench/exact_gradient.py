@@ -37,16 +37,12 @@ def klay_log_partition(sdd: Path, compiled: bool) -> LogPartition:
     circuit.add_sdd_from_file(str(sdd), [], [])
     module = circuit.to_torch_module(semiring="log", compile=False)
 
-    def one_row(logits: Tensor) -> Tensor:
-        log_z: Tensor = module(logsigmoid(logits), logsigmoid(-logits))[0] + softplus(logits).sum()
-        return log_z
-
-    def any_rows(logits: Tensor) -> Tensor:
-        log_z: Tensor = one_row(logits) if logits.dim() == 1 else torch.vmap(one_row)(logits)
-        return log_z
+    def log_partition(logits: Tensor) -> Tensor:
+        log_mass: Tensor = module(logsigmoid(logits), logsigmoid(-logits))
+        return log_mass[..., 0] + softplus(logits).sum(-1)
 
     torch.compiler.reset()
-    return torch.compile(any_rows, dynamic=False) if compiled else any_rows
+    return torch.compile(log_partition, dynamic=False) if compiled else log_partition
 
 
 def cmrf_log_partition(rules: cmrf.Constraints, logits: Tensor) -> Tensor:

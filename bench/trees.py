@@ -11,20 +11,18 @@ from dppy.exotic_dpps import UST
 import cmrf
 from common import median_seconds, seconds
 
-LIMIT = 60
+LIMIT = 30
 
 
 def one_sample(draw: Callable[[], object], ours: float) -> str:
-    def give_up(*_: object) -> None:
-        raise TimeoutError
-
-    signal.signal(signal.SIGALRM, give_up)
+    # A KeyboardInterrupt gets past the peers' own exception handlers.
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.alarm(LIMIT)
     try:
         times = [seconds(draw)]
         while sum(times) < 2:
             times.append(seconds(draw))
-    except TimeoutError:
+    except KeyboardInterrupt:
         return f"over {LIMIT} s, over {LIMIT / ours:,.0f} times"
     finally:
         signal.alarm(0)

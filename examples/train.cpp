@@ -92,8 +92,8 @@ int main(int argc, char** argv) try {
   train(model, data, hidden);
 
   const bool recovered = report_recovery(rules, model->logits.detach(), hidden);
-  std::puts(recovered ? "Recovered to within sampling error."
-                      : "Not recovered to within sampling error.");
+  std::puts(recovered ? "The law is recovered to within sampling error."
+                      : "The law is not recovered to within sampling error.");
   return recovered ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\n";
