@@ -25,7 +25,8 @@ struct Capacity {
   int64_t chunk_plane_words;  // a chunk's planes are about this large,
   int min_chunk_slots;        // unless that leaves too few words to keep the device busy
   int max_chunk_slots;
-  int64_t launch_work;  // of one launch, in words times steps times PartView::size
+  int64_t launch_work;      // of one launch, in words times steps times PartView::size
+  int serial_slowdown = 1;  // of a step that one member of a team takes alone
 };
 
 class Backend {

@@ -53,12 +53,14 @@ class Resampling {
     load<false>();
     for (int round = launch_.begin_step; round < launch_.end_step && any(tile_.running());
          ++round) {
-      if (round == 0) {
+      if (round == 0 && launch_.is_first()) {
         resample(round, tile_.running());
       }
-      tile_.finish(
-          ~team_.any_of(0, 1, [&](int /*member*/) CMRF_LAMBDA { return resample_in_order(round); }),
-          round + 1);
+      const Word redrawn =
+          team_.any_of(0, 1, [&](int /*member*/) CMRF_LAMBDA { return resample_in_order(round); });
+      if (!launch_.ends_within_step()) {
+        tile_.finish(~redrawn, round + 1);
+      }
     }
     store();
   }
@@ -73,7 +75,7 @@ class Resampling {
         layer_[v] = Word{};
       }
     });
-    if (launch_.begin_step > 0) {
+    if (!launch_.is_first()) {
       tile_.load(team_, launch_.words.values, [&](int v, Word word) CMRF_LAMBDA { x_[v] = word; });
       tile_.load(team_, launch_.words.carry,
                  [&](int v, Word word) CMRF_LAMBDA { mask_[v] = word; });
@@ -94,7 +96,7 @@ class Resampling {
       });
     }
     tile_.store(team_, launch_.words.values, [&](int v) CMRF_LAMBDA { return x_[v]; });
-    if (any(tile_.running()) && launch_.end_step < launch_.total_steps) {
+    if (any(tile_.running()) && !launch_.is_last()) {
       tile_.store(team_, launch_.words.carry, [&](int v) CMRF_LAMBDA { return mask_[v]; });
     }
   }
@@ -110,9 +112,12 @@ class Resampling {
         });
   }
 
+  // Returns the lanes that have been redrawn in this round. The mask has no other use here, so its
+  // first word carries them from one launch to the next.
   CMRF_INLINE Word resample_in_order(int round) {
-    Word redrawn{};
-    for (int j = 0; j < clauses_.count; ++j) {
+    Word redrawn = launch_.begin_clause > 0 ? mask_[0] : Word{};
+    const int end = smaller(launch_.end_clause, clauses_.count);
+    for (int j = launch_.begin_clause; j < end; ++j) {
       if (const Word violated = violation(clauses_, j, x_) & tile_.running(); any(violated)) {
         for (int k = clauses_.begin[j]; k < clauses_.begin[j + 1]; ++k) {
           const int v = variable_of(clauses_.literals[k]);
@@ -123,6 +128,7 @@ class Resampling {
         redrawn |= violated;
       }
     }
+    mask_[0] = redrawn;
     return redrawn;
   }
 

@@ -11,15 +11,28 @@ constexpr int kPropagationSweeps = 256;
 // Finished words are dropped after this many rounds, and then each time that the count doubles.
 constexpr int kRoundsBeforeCompaction = 16;
 
-int steps_in_launch(const Capacity& capacity, const TileLaunch& launch) {
+// Gives `launch` the work that follows its own, and as much of it as one launch should take.
+void advance(const Capacity& capacity, TileLaunch& launch) {
   // Fewer words than keep the device busy take as long as that many.
-  const int64_t step_work =
-      std::max(launch.num_active, capacity.min_chunk_slots) * launch.part.size;
-  int64_t steps = std::max<int64_t>(capacity.launch_work / step_work, 1);
-  if (launch.resamples() && launch.num_active > capacity.min_chunk_slots) {
-    steps = std::min<int64_t>(steps, std::max(launch.begin_step, kRoundsBeforeCompaction));
+  const int64_t step_work = std::max(launch.num_active, capacity.min_chunk_slots) *
+                            launch.part.size * (launch.is_serial() ? capacity.serial_slowdown : 1);
+  if (launch.ends_within_step()) {
+    launch.begin_clause = launch.end_clause;
+  } else {
+    launch.begin_clause = 0;
+    launch.begin_step = launch.end_step;
+    int64_t steps = std::max<int64_t>(capacity.launch_work / step_work, 1);
+    if (launch.resamples() && launch.num_active > capacity.min_chunk_slots) {
+      steps = std::min<int64_t>(steps, std::max(launch.begin_step, kRoundsBeforeCompaction));
+    }
+    launch.end_step +=
+        static_cast<int>(std::min<int64_t>(steps, launch.total_steps - launch.end_step));
   }
-  return static_cast<int>(std::min<int64_t>(steps, launch.total_steps - launch.begin_step));
+  if (launch.is_serial()) {
+    const int64_t launches = ceil_div(step_work, capacity.launch_work);
+    launch.end_clause = launch.begin_clause +
+                        static_cast<int>(ceil_div<int64_t>(launch.part.clauses.count, launches));
+  }
 }
 
 }  // namespace
@@ -67,15 +80,14 @@ Summary run_tiles(Backend& backend, TileLaunch launch, const Lanes* rows, int en
   launch.num_active = launch.words.chunk.slots();
   std::shared_ptr<int32_t> active;
   Summary summary = checked_summary(backend, launch.words);
-  while (summary.running_words > 0 && launch.end_step < launch.total_steps) {
+  while (summary.running_words > 0 && !launch.is_last()) {
     if (summary.running_words < launch.num_active) {
       active = backend.allocate<int32_t>(summary.running_words);
       backend.list_running(launch.words, active.get());
       launch.active = active.get();
       launch.num_active = summary.running_words;
     }
-    launch.begin_step = launch.end_step;
-    launch.end_step += steps_in_launch(backend.capacity(), launch);
+    advance(backend.capacity(), launch);
     backend.run(launch);
     summary = checked_summary(backend, launch.words);
   }

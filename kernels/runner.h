@@ -1,7 +1,7 @@
 // Runs a tile kernel on a chunk's words, as a series of bounded launches.
 #pragma once
 
-#include "kernels/backend.h"
+#include "kernels/device_array.h"
 #include "kernels/problem.h"
 
 namespace cmrf::kernels {
@@ -9,21 +9,22 @@ namespace cmrf::kernels {
 // Owns the memory behind a Words.
 class WordsBuffer {
  public:
+  // The planes start as zeros, because writing some lanes of a word reads the others.
   WordsBuffer(Backend& backend, int slots, int columns)
       : columns_(columns),
+        plane_words_(int64_t{slots} * columns),
         states_(backend.allocate<WordState>(slots)),
-        values_(backend.allocate<Lanes>(int64_t{slots} * columns)),
-        carry_(backend.allocate<Lanes>(int64_t{slots} * columns)) {}
+        planes_(backend, 2 * plane_words_) {}
 
   Words view(const Chunk& chunk) const {
-    return {chunk, states_.get(), values_.get(), carry_.get(), columns_};
+    return {chunk, states_.get(), planes_.data(), planes_.data() + plane_words_, columns_};
   }
 
  private:
   int columns_;
+  int64_t plane_words_;
   std::shared_ptr<WordState> states_;
-  std::shared_ptr<Lanes> values_;
-  std::shared_ptr<Lanes> carry_;
+  DeviceArray<Lanes> planes_;
 };
 
 // Owns the odds of a range of groups.

@@ -53,6 +53,10 @@ struct TileLaunch {
   int end_step = 0;
   int first_counted_step = INT32_MAX;  // for resamples
 
+  // One serial step can be too long for a launch. The launch then takes only these clauses of it.
+  int begin_clause = 0;
+  int end_clause = INT32_MAX;
+
   PartView part;
   CircuitView circuit;  // for kCircuit, whose `part` only lists the variables
   OddsView odds;
@@ -65,6 +69,13 @@ struct TileLaunch {
   const Lanes* drawn = nullptr;
 
   CMRF_INLINE int slot(int index) const { return active != nullptr ? active[index] : index; }
+
+  CMRF_INLINE bool is_first() const { return begin_step == 0 && begin_clause == 0; }
+  CMRF_INLINE bool ends_within_step() const { return end_clause < part.clauses.count; }
+  CMRF_INLINE bool is_last() const { return end_step == total_steps && !ends_within_step(); }
+
+  // Whether one member of a team does the work of a step, a clause at a time.
+  CMRF_INLINE bool is_serial() const { return kernel == TileKernel::kMoserTardos; }
 
   CMRF_INLINE bool resamples() const {
     return kernel == TileKernel::kNelson || kernel == TileKernel::kPrs ||

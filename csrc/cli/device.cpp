@@ -6,8 +6,6 @@
 #include "kernels/cpu/cpu_backend.h"
 
 #ifdef CMRF_WITH_CUDA
-#include <cuda_runtime_api.h>
-
 #include "kernels/cuda/cuda_backend.h"
 #endif
 
@@ -25,15 +23,6 @@ Device open_cpu(ThreadPool& pool) {
 
 #ifdef CMRF_WITH_CUDA
 
-kernels::Memory allocate_in_stream_order(size_t bytes) {
-  void* memory = nullptr;
-  if (const cudaError_t status = cudaMallocAsync(&memory, bytes, cudaStreamPerThread)) {
-    throw std::runtime_error(
-        concat("cmrf: CUDA failed to allocate ", bytes, " bytes: ", cudaGetErrorString(status)));
-  }
-  return {memory, [](void* block) { cudaFreeAsync(block, cudaStreamPerThread); }};
-}
-
 Device open_gpu(int index) {
   const auto check = [&](cudaError_t status) {
     require(status == cudaSuccess, "cannot use cuda:", index, ": ", cudaGetErrorString(status));
@@ -45,7 +34,7 @@ Device open_gpu(int index) {
   check(cudaDeviceGetDefaultMemPool(&pool, index));
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes_to_keep));
 
-  auto backend = kernels::make_cuda_backend(allocate_in_stream_order, cudaStreamPerThread);
+  auto backend = kernels::make_cuda_backend(kernels::allocate_in_stream_order, cudaStreamPerThread);
   Uploader upload = uploader_of(*backend);
   return {std::move(backend), std::move(upload)};
 }

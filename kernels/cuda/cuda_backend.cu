@@ -1,11 +1,10 @@
-#include <thrust/copy.h>
-#include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform_reduce.h>
+#include <thrust/iterator/transform_iterator.h>
 
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
 #include <stdexcept>
 #include <string>
-#include <unordered_map>
 
 #include "kernels/cuda/cuda_backend.h"
 #include "kernels/cuda/teams.cuh"
@@ -16,20 +15,39 @@ namespace {
 using Placement = Geometry::Placement;
 
 constexpr int kPassThreads = 256;
+const thrust::counting_iterator<int> kSlots(0);
 
-// What a tile kernel declares statically, rounded up.
-constexpr int kStaticSharedBytes = 1024;
+// Lets a kernel refer to a parameter without a copy for each thread. Older GPUs lack that.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define CMRF_IN_PLACE const
+#else
+#define CMRF_IN_PLACE const __grid_constant__
+#endif
 
-void check(cudaError_t status, const char* action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("cmrf: CUDA failed to ") + action + ": " +
-                             cudaGetErrorString(status));
-  }
+int attribute_of_current_device(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check_cuda(cudaGetDevice(&device), "find the device");
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), "describe the device");
+  return value;
+}
+
+// The last two come from a GPU that has only the PTX, and a driver that cannot compile it.
+bool means_no_code(cudaError_t status) {
+  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+         status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound;
+}
+
+std::string advice_without_code() {
+  const std::string architecture =
+      std::to_string(attribute_of_current_device(cudaDevAttrComputeCapabilityMajor)) +
+      std::to_string(attribute_of_current_device(cudaDevAttrComputeCapabilityMinor));
+  return ". This build has no code for this GPU, which is sm_" + architecture +
+         ". Use the CPU, or build cmrf again on this machine or with CUDAARCHS=" + architecture;
 }
 
 template <class TypedPass>
-__global__ void __launch_bounds__(kPassThreads)
-    pass_kernel(const __grid_constant__ TypedPass pass) {
+__global__ void __launch_bounds__(kPassThreads) pass_kernel(CMRF_IN_PLACE TypedPass pass) {
   const int64_t thread = int64_t{blockIdx.x} * kPassThreads + threadIdx.x;
   if (thread < pass_threads(pass)) {
     run_pass_thread(pass, thread);
@@ -38,8 +56,8 @@ __global__ void __launch_bounds__(kPassThreads)
 
 // `global` holds the votes of a whole grid, and then the scratch memory that is not shared.
 template <Program kProgram, Placement kPlacement>
-__global__ void __launch_bounds__(kMaxBlockThreads, 2)
-    tile_kernel(const __grid_constant__ TileLaunch launch, const Geometry geometry, Lanes* global) {
+__global__ void __launch_bounds__(kMaxBlockThreads, kResidentBlocks)
+    tile_kernel(CMRF_IN_PLACE TileLaunch launch, const Geometry geometry, Lanes* global) {
   if constexpr (kPlacement == Placement::kWholeGrid) {
     GpuTeam<GridScope> team(global);
     run_team<kProgram>(team, 0, launch, geometry, global + kVoteWords);
@@ -54,58 +72,36 @@ __global__ void __launch_bounds__(kMaxBlockThreads, 2)
   }
 }
 
-__global__ void __launch_bounds__(kMaxBlockThreads)
-    evaluation_kernel(const __grid_constant__ CircuitLaunch launch,
-                      const EvaluationGeometry geometry, double* memory) {
+__global__ void __launch_bounds__(kMaxBlockThreads, kResidentBlocks)
+    evaluation_kernel(CMRF_IN_PLACE CircuitLaunch launch, const EvaluationGeometry geometry,
+                      double* memory) {
   __shared__ Lanes votes[kVoteWords];
   GpuTeam<BlockScope> team(votes);
   run_team(team, static_cast<int>(blockIdx.x), launch, geometry, memory);
 }
 
-// Lets Thrust take its temporary memory from the back end.
-class ThrustAllocator {
- public:
-  using value_type = char;
-
-  explicit ThrustAllocator(Backend& backend) : backend_(backend) {}
-
-  char* allocate(std::ptrdiff_t bytes) {
-    const auto block = backend_.allocate<char>(bytes);
-    blocks_[block.get()] = block;
-    return block.get();
-  }
-
-  void deallocate(char* block, size_t /*bytes*/) { blocks_.erase(block); }
-
- private:
-  Backend& backend_;
-  std::unordered_map<char*, Memory> blocks_;
-};
-
 GpuLimits limits_of_current_device() {
-  int device = 0;
-  int multiprocessors = 0;
-  int shared_bytes = 0;
-  check(cudaGetDevice(&device), "find the device");
-  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-        "describe the device");
-  check(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-        "describe the device");
-  return {multiprocessors, shared_bytes - kStaticSharedBytes};
+  return {attribute_of_current_device(cudaDevAttrMultiProcessorCount),
+          attribute_of_current_device(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticSharedBytes,
+          attribute_of_current_device(cudaDevAttrCooperativeLaunch) != 0};
 }
+
+struct LaunchShape {
+  int blocks;
+  int threads;
+  size_t shared_bytes = 0;
+  bool is_cooperative = false;
+};
 
 class CudaBackend final : public Backend {
  public:
   CudaBackend(Allocator allocator, cudaStream_t stream)
-      : Backend(std::move(allocator)),
-        stream_(stream),
-        gpu_(limits_of_current_device()),
-        temporary_(*this) {}
+      : Backend(std::move(allocator)), stream_(stream), gpu_(limits_of_current_device()) {}
 
   Capacity capacity() const override { return gpu_capacity(gpu_); }
 
   void zero(void* memory, size_t bytes) override {
-    check(cudaMemsetAsync(memory, 0, bytes, stream_), "clear memory");
+    check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_), "clear memory");
   }
 
   void run(const Pass& any_pass) override {
@@ -120,36 +116,61 @@ class CudaBackend final : public Backend {
   void run(const CircuitLaunch& launch) override {
     const EvaluationGeometry geometry = choose_geometry(launch, gpu_);
     const auto memory = allocate<double>(geometry.blocks * launch.scratch_doubles());
-    evaluation_kernel<<<geometry.blocks, geometry.threads, 0, stream_>>>(launch, geometry,
-                                                                         memory.get());
-    check(cudaGetLastError(), "launch a circuit");
+    start(evaluation_kernel, {geometry.blocks, geometry.threads}, launch, geometry, memory.get());
   }
 
   Summary summarize(const Words& words) override {
-    const thrust::counting_iterator<int> first(0);
-    return thrust::transform_reduce(thrust::cuda::par_nosync(temporary_).on(stream_), first,
-                                    first + words.chunk.slots(), SummarizeSlot{words}, Summary{},
-                                    CombineSummaries{});
+    const auto summaries = thrust::make_transform_iterator(kSlots, SummarizeSlot{words});
+    const auto total = allocate<Summary>(1);
+    run_cub([&](void* memory, size_t& bytes) {
+      return cub::DeviceReduce::Reduce(memory, bytes, summaries, total.get(), words.chunk.slots(),
+                                       CombineSummaries{}, Summary{}, stream_);
+    });
+    Summary summary;
+    copy(&summary, total.get(), sizeof summary);
+    return summary;
   }
 
   void list_running(const Words& words, int32_t* slots) override {
-    const thrust::counting_iterator<int> first(0);
-    thrust::copy_if(thrust::cuda::par_nosync(temporary_).on(stream_), first,
-                    first + words.chunk.slots(), slots, IsRunning{words.states});
+    const auto count = allocate<int>(1);
+    run_cub([&](void* memory, size_t& bytes) {
+      return cub::DeviceSelect::If(memory, bytes, kSlots, slots, count.get(), words.chunk.slots(),
+                                   IsRunning{words.states}, stream_);
+    });
   }
 
   void copy(void* to, const void* from, size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copy memory");
-    check(cudaStreamSynchronize(stream_), "copy memory");
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copy memory");
+    check_cuda(cudaStreamSynchronize(stream_), "copy memory");
   }
 
  private:
+  // A first call without memory only asks how much the algorithm needs.
+  template <class Algorithm>
+  void run_cub(Algorithm algorithm) {
+    size_t bytes = 0;
+    check_cuda(algorithm(nullptr, bytes), "plan a reduction");
+    check_cuda(algorithm(allocate<std::byte>(bytes).get(), bytes), "launch a reduction");
+  }
+
+  // Unlike <<<>>>, these calls return their own status, and not one that other code has left.
+  template <class... Parameters>
+  void start(void (*kernel)(Parameters...), const LaunchShape& shape,
+             std::type_identity_t<Parameters>... values) {
+    void* arguments[] = {static_cast<void*>(&values)...};
+    check_cuda(shape.is_cooperative
+                   ? cudaLaunchCooperativeKernel(kernel, shape.blocks, shape.threads, arguments,
+                                                 shape.shared_bytes, stream_)
+                   : cudaLaunchKernel(kernel, shape.blocks, shape.threads, arguments,
+                                      shape.shared_bytes, stream_),
+               "launch a kernel");
+  }
+
   template <class TypedPass>
   void launch_pass(const TypedPass& pass) {
-    const auto blocks = static_cast<unsigned>(ceil_div<int64_t>(pass_threads(pass), kPassThreads));
+    const auto blocks = static_cast<int>(ceil_div<int64_t>(pass_threads(pass), kPassThreads));
     if (blocks > 0) {
-      pass_kernel<<<blocks, kPassThreads, 0, stream_>>>(pass);
-      check(cudaGetLastError(), "launch a pass");
+      start(pass_kernel<TypedPass>, {blocks, kPassThreads}, pass);
     }
   }
 
@@ -161,42 +182,59 @@ class CudaBackend final : public Backend {
       launch_pass(DrawAhead{launch, drawn.get()});
       launch.drawn = drawn.get();
     }
-    Geometry geometry = choose_geometry(launch, gpu_);
-    const bool in_shared = geometry.placement == Placement::kBlockInShared;
-    const auto memory =
-        in_shared ? nullptr
-                  : allocate<Lanes>(kVoteWords + geometry.teams() * geometry.scratch_words);
-    Lanes* global = memory.get();
-    void* arguments[] = {&launch, &geometry, static_cast<void*>(&global)};
-
-    if (in_shared) {
+    const Geometry geometry = choose_geometry(launch, gpu_);
+    LaunchShape shape{geometry.blocks, geometry.threads};
+    if (geometry.placement == Placement::kBlockInShared) {
       // Always the device's maximum, so that threads that launch at once cannot lower each other's.
       const auto kernel = tile_kernel<kProgram, Placement::kBlockInShared>;
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 static_cast<int>(gpu_.shared_bytes)),
-            "reserve shared memory");
-      check(cudaLaunchKernel(kernel, geometry.blocks, geometry.threads, arguments,
-                             geometry.scratch_words * sizeof(Lanes), stream_),
-            "launch a kernel in shared memory");
-    } else if (geometry.placement == Placement::kBlockInGlobal) {
-      check(cudaLaunchKernel(tile_kernel<kProgram, Placement::kBlockInGlobal>, geometry.blocks,
-                             geometry.threads, arguments, 0, stream_),
-            "launch a kernel in global memory");
-    } else {
-      check(cudaLaunchCooperativeKernel(tile_kernel<kProgram, Placement::kWholeGrid>,
-                                        geometry.blocks, geometry.threads, arguments, 0, stream_),
-            "launch a cooperative kernel");
+      check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(gpu_.shared_bytes)),
+                 "reserve shared memory");
+      shape.shared_bytes = geometry.scratch_words * sizeof(Lanes);
+      return start(kernel, shape, launch, geometry, nullptr);
     }
+    const auto memory = allocate<Lanes>(kVoteWords + geometry.teams() * geometry.scratch_words);
+    if constexpr (kProgram != Program::kMoserTardos) {  // A serial step never gets the whole grid.
+      if (geometry.placement == Placement::kWholeGrid) {
+        shape.is_cooperative = true;
+        return start(tile_kernel<kProgram, Placement::kWholeGrid>, shape, launch, geometry,
+                     memory.get());
+      }
+    }
+    start(tile_kernel<kProgram, Placement::kBlockInGlobal>, shape, launch, geometry, memory.get());
   }
 
   cudaStream_t stream_;
   GpuLimits gpu_;
-  ThrustAllocator temporary_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend(Allocator allocator, CUstream_st* stream) {
+void check_cuda(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();  // CUDA would otherwise report this error again, to an innocent call.
+    throw std::runtime_error("cmrf: CUDA failed to " + std::string(action) + ": " +
+                             cudaGetErrorString(status) +
+                             (means_no_code(status) ? advice_without_code() : ""));
+  }
+}
+
+bool can_run_on_current_device() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, pass_kernel<ResetWords>);
+  if (status != cudaSuccess) {
+    cudaGetLastError();
+  }
+  return status == cudaSuccess;
+}
+
+Memory allocate_in_stream_order(size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaMallocAsync(&memory, bytes, cudaStreamPerThread), "allocate memory");
+  return {memory, [](void* block) { cudaFreeAsync(block, cudaStreamPerThread); }};
+}
+
+std::unique_ptr<Backend> make_cuda_backend(Allocator allocator, cudaStream_t stream) {
   return std::make_unique<CudaBackend>(std::move(allocator), stream);
 }
 

@@ -1,4 +1,4 @@
-// How a launch is laid over a GPU. This is host code, so that tests can check it without one.
+// How a launch is laid over a GPU.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +12,19 @@ namespace cmrf::kernels {
 struct GpuLimits {
   int multiprocessors = 0;
   int64_t shared_bytes = 0;  // the most dynamic shared memory that a block may ask for
+  bool has_grid_barrier = true;
 };
 
 inline constexpr int kWarp = 32;
 inline constexpr int kMaxBlockThreads = 512;
+
+// This many of the largest blocks fit on a multiprocessor. The kernels declare that in their launch
+// bounds, which holds each thread to 64 registers.
+inline constexpr int kResidentBlocks = 2;
+
+// The shared memory that a tile kernel declares statically, rounded up.
+inline constexpr int kStaticSharedBytes = 1024;
+
 inline constexpr int64_t kMaxCoinsAhead = 1 << 22;
 inline constexpr int64_t kMaxGlobalScratchBytes = int64_t{2} << 30;
 
@@ -23,7 +32,9 @@ inline Capacity gpu_capacity(const GpuLimits& gpu) {
   return {.chunk_plane_words = int64_t{1} << 24,
           .min_chunk_slots = gpu.multiprocessors,
           .max_chunk_slots = 1 << 20,
-          .launch_work = int64_t{gpu.multiprocessors} << 27};
+          .launch_work = int64_t{gpu.multiprocessors} << 27,
+          // One thread stands in for a block, and has no others to hide its waits for memory.
+          .serial_slowdown = 8 * kMaxBlockThreads};
 }
 
 // A tile is one 32-lane word, and the threads of its team spread over variables and clauses.
@@ -51,6 +62,9 @@ inline int phase_width(const TileLaunch& launch) {
   if (launch.kernel == TileKernel::kCircuit) {
     return phase_width(launch.circuit);
   }
+  if (launch.is_serial()) {  // The other threads only load and store, so few are worth keeping.
+    return launch.part.num_vars / kWarp;
+  }
   return launch.resamples() ? launch.part.num_vars
                             : 2 * launch.part.num_vars / launch.part.num_colours;
 }
@@ -71,7 +85,8 @@ inline Geometry choose_geometry(const TileLaunch& launch, const GpuLimits& gpu) 
   const bool fits_shared = scratch_words * int{sizeof(Lanes)} <= gpu.shared_bytes;
   const int width = phase_width(launch);
 
-  if (!fits_shared && words < gpu.multiprocessors && width / words > 2 * kMaxBlockThreads) {
+  if (!fits_shared && gpu.has_grid_barrier && !launch.is_serial() && words < gpu.multiprocessors &&
+      width / words > 2 * kMaxBlockThreads) {
     const int blocks = std::min(gpu.multiprocessors, ceil_div(width, kMaxBlockThreads));
     return {Placement::kWholeGrid, blocks, kMaxBlockThreads, scratch_words};
   }
@@ -82,7 +97,7 @@ inline Geometry choose_geometry(const TileLaunch& launch, const GpuLimits& gpu) 
   if (fits_shared) {
     return {Placement::kBlockInShared, words, threads, scratch_words};
   }
-  const int blocks = affordable_blocks(std::min(words, 2 * gpu.multiprocessors),
+  const int blocks = affordable_blocks(std::min(words, kResidentBlocks * gpu.multiprocessors),
                                        scratch_words * int{sizeof(Lanes)});
   return {Placement::kBlockInGlobal, blocks, threads, scratch_words};
 }
@@ -111,8 +126,7 @@ struct DrawAhead {
     const int64_t coins =
         int64_t{launch.num_active} * (launch.end_step - launch.begin_step) * launch.num_coins();
     const bool pays = 2 * launch.num_active <= gpu.multiprocessors &&
-                      launch.kernel != TileKernel::kPropagate &&
-                      launch.kernel != TileKernel::kMoserTardos;
+                      launch.kernel != TileKernel::kPropagate && !launch.is_serial();
     return pays && coins <= kMaxCoinsAhead ? coins : 0;
   }
 
@@ -143,7 +157,7 @@ struct EvaluationGeometry {
 
 inline EvaluationGeometry choose_geometry(const CircuitLaunch& launch, const GpuLimits& gpu) {
   const int threads = block_threads(phase_width(launch.circuit), kMaxBlockThreads);
-  const int resident = gpu.multiprocessors * 2 * kMaxBlockThreads / threads;
+  const int resident = gpu.multiprocessors * kResidentBlocks * kMaxBlockThreads / threads;
   return {affordable_blocks(std::min(launch.rows(), resident),
                             launch.scratch_doubles() * int{sizeof(double)}),
           threads};

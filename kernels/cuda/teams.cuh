@@ -21,6 +21,15 @@ struct GridScope {
 
 inline constexpr int kVoteWords = 3;
 
+// One instruction does this from sm_80 on, but shuffles let every GPU run the same code.
+__device__ __forceinline__ Lanes or_of_warp(Lanes lanes) {
+  CMRF_UNROLL
+  for (int distance = 1; distance < kWarp; distance *= 2) {
+    lanes |= __shfl_xor_sync(kAllLanes, lanes, distance);
+  }
+  return lanes;
+}
+
 // Every thread of the scope must make the same calls of each() and any_of(). Blocks are whole
 // warps.
 template <class Scope>
@@ -51,7 +60,7 @@ class GpuTeam {
     }
     Lanes& vote = votes_[turn_];
     turn_ = (turn_ + 1) % kVoteWords;
-    const Lanes warp = __reduce_or_sync(kAllLanes, mine);
+    const Lanes warp = or_of_warp(mine);
     if (threadIdx.x % kWarp == 0 && warp != 0) {
       atomicOr(&vote, warp);
     }
