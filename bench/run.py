@@ -67,7 +67,7 @@ def parse(arguments: Sequence[str] | None) -> tuple[list[str], list[Settings]]:
         parser.error(f"there is no section {unknown[0]!r}; choose from {', '.join(SECTIONS)}")
     if options["limit"] <= 0:
         parser.error("--limit must be positive")
-    has_gpu = cmrf.has_cuda_kernels() and torch.cuda.is_available()
+    has_gpu = cmrf.can_use_cuda()
     if options["device"] == "cuda" and not has_gpu:
         parser.error("--device cuda needs a GPU, and a cmrf built with CUDA")
     if options["command"] and not shutil.which(options["command"].absolute()):

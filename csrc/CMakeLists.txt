@@ -30,5 +30,5 @@ target_link_options(cmrf PUBLIC LINKER:--no-as-needed)
 
 if(CMRF_CUDA_OPERATORS)
   target_compile_definitions(cmrf PRIVATE CMRF_WITH_CUDA)
-  target_link_libraries(cmrf PRIVATE cmrf_cuda ${TORCH_ROOT}/lib/libc10_cuda.so ${TORCH_ROOT}/lib/libtorch_cuda.so)
+  target_link_libraries(cmrf PRIVATE cmrf_cuda ${TORCH_ROOT}/lib/libtorch_cuda.so)
 endif()

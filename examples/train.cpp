@@ -3,7 +3,6 @@
 //   train [FILE]
 #include <ATen/ATen.h>
 #include <cmrf/cmrf.h>
-#include <torch/cuda.h>
 #include <torch/optim/adam.h>
 
 #include <chrono>
@@ -78,7 +77,7 @@ int main(int argc, char** argv) try {
   }
   const auto rules = argc == 2 ? cmrf::Constraints::from_dimacs(argv[1])
                                : cmrf::Constraints(1000, random_sat(5, 1000, 1000, 1));
-  const bool on_gpu = cmrf::has_cuda_kernels() && torch::cuda::is_available();
+  const bool on_gpu = cmrf::can_use_cuda();
   const at::Device device(on_gpu ? at::kCUDA : at::kCPU);
   std::cout << rules.num_vars() << " variables, " << rules.num_clauses() << " clauses, on "
             << (on_gpu ? "the GPU" : "the CPU (" + cmrf::cpu_instruction_set() + ")") << "\n"

@@ -5,14 +5,14 @@
 #include <cmrf/build_info.h>
 #include <torch/csrc/stable/c/shim.h>
 
+#include <unordered_set>
+
 #include "csrc/inference/names.h"
 #include "csrc/interrupt.h"
 #include "csrc/ops/aten.h"
 #include "kernels/cpu/cpu_backend.h"
 
 #ifdef CMRF_WITH_CUDA
-#include <c10/cuda/CUDAStream.h>
-
 #include "kernels/cuda/cuda_backend.h"
 #endif
 
@@ -42,28 +42,14 @@ void run_on_torch_threads(int count, const std::function<void(int)>& work) {
               "cmrf: a thread of LibTorch failed");
 }
 
-class DeviceCopies {
- public:
-  explicit DeviceCopies(c10::Device device) : device_(device) {}
+c10::Stream current_stream(c10::Device device) {
+  return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
+}
 
-  // The allocator knows only of the stream that made the copies, and others may still read them.
-  ~DeviceCopies() {
-    c10::impl::VirtualGuardImpl(device_.type()).synchronizeDevice(device_.index());
-  }
-
-  // A copy from pageable memory has finished when it returns, so every stream may read it.
-  const void* add(const void* data, size_t bytes) {
-    const Tensor copy =
-        at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(device_);
-    const std::scoped_lock lock(mutex_);
-    return tensors_.emplace_back(copy).const_data_ptr();
-  }
-
- private:
-  c10::Device device_;
-  std::mutex mutex_;
-  std::vector<Tensor> tensors_;
-};
+void keep_for(const Tensor& tensor, const c10::Stream& stream) {
+  c10::impl::VirtualGuardImpl(stream.device_type())
+      .recordDataPtrOnStream(tensor.storage().data_ptr(), stream);
+}
 
 std::unique_ptr<kernels::Backend> backend_without_poll(c10::Device device) {
   if (device.is_cpu()) {
@@ -72,8 +58,8 @@ std::unique_ptr<kernels::Backend> backend_without_poll(c10::Device device) {
         chosen_instruction_set());
   }
 #ifdef CMRF_WITH_CUDA
-  return kernels::make_cuda_backend(allocator_of(device),
-                                    c10::cuda::getCurrentCUDAStream(device.index()).stream());
+  return kernels::make_cuda_backend(
+      allocator_of(device), static_cast<cudaStream_t>(current_stream(device).native_handle()));
 #else
   throw std::runtime_error(
       "cmrf: this build has no CUDA kernels; build it with nvcc and a CUDA LibTorch, or move the "
@@ -91,6 +77,14 @@ bool has_cuda_kernels() {
 #endif
 }
 
+bool can_use_cuda() {
+#ifdef CMRF_WITH_CUDA
+  return kernels::can_run_on_current_device();
+#else
+  return false;
+#endif
+}
+
 std::string cpu_instruction_set() { return chosen_instruction_set().name; }
 
 std::unique_ptr<kernels::Backend> ops::make_backend(c10::Device device) {
@@ -99,12 +93,42 @@ std::unique_ptr<kernels::Backend> ops::make_backend(c10::Device device) {
   return backend;
 }
 
-Uploader ops::make_uploader(c10::Device device) {
-  if (device.is_cpu()) {
+struct ops::DeviceCopies::State {
+  c10::Device device;
+  std::mutex mutex;
+  std::vector<Tensor> tensors;
+  std::unordered_set<c10::Stream> streams;
+};
+
+ops::DeviceCopies::DeviceCopies(c10::Device device) : state_(new State{device}) {}
+
+Uploader ops::DeviceCopies::uploader() const {
+  if (state_->device.is_cpu()) {
     return Uploader();
   }
-  return Uploader([copies = std::make_shared<DeviceCopies>(device)](
-                      const void* data, size_t bytes) { return copies->add(data, bytes); });
+  return Uploader([state = state_](const void* data, size_t bytes) {
+    // A copy from pageable memory has finished when it returns, so every stream may read it.
+    const Tensor copy =
+        at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(state->device);
+    const std::scoped_lock lock(state->mutex);
+    for (const c10::Stream& stream : state->streams) {
+      keep_for(copy, stream);
+    }
+    return state->tensors.emplace_back(copy).const_data_ptr();
+  });
+}
+
+void ops::DeviceCopies::share_with_current_stream() const {
+  if (state_->device.is_cpu()) {
+    return;
+  }
+  const c10::Stream stream = current_stream(state_->device);
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->streams.insert(stream).second) {
+    for (const Tensor& tensor : state_->tensors) {
+      keep_for(tensor, stream);
+    }
+  }
 }
 
 }  // namespace cmrf

@@ -11,6 +11,23 @@ namespace cmrf::ops {
 // On CUDA it uses the current stream, and `device` must be the current device.
 std::unique_ptr<kernels::Backend> make_backend(c10::Device device);
 
-Uploader make_uploader(c10::Device device);
+// Copies of host arrays on a device. They live as long as this object or any of its uploaders.
+class DeviceCopies {
+ public:
+  explicit DeviceCopies(c10::Device device);
+
+  Uploader uploader() const;
+
+  // Call this before queueing work on a stream that did not make the copies. When they are freed,
+  // torch's allocator then holds their memory back until that work is done, and nobody waits.
+  void share_with_current_stream() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+// For arrays that only the current stream will read.
+inline Uploader make_uploader(c10::Device device) { return DeviceCopies(device).uploader(); }
 
 }  // namespace cmrf::ops

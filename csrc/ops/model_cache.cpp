@@ -11,11 +11,19 @@ namespace {
 
 using Owner = c10::weak_intrusive_ptr<c10::StorageImpl>;
 
+struct OnDevice {
+  OnDevice(const std::shared_ptr<const Model>& host, c10::Device device)
+      : copies(device), model(std::make_shared<DeviceModel>(host, copies.uploader())) {}
+
+  DeviceCopies copies;
+  std::shared_ptr<const DeviceModel> model;
+};
+
 struct Entry {
   StoredFormula arrays;
   std::shared_ptr<const Model> model;
   std::vector<Owner> owners;
-  std::unordered_map<c10::Device, std::shared_ptr<const DeviceModel>> on_device;
+  std::unordered_map<c10::Device, OnDevice> on_device;
 
   void forget_dead_owners() {
     std::erase_if(owners, [](const Owner& owner) { return owner.expired(); });
@@ -120,11 +128,9 @@ std::shared_ptr<const Model> model_of(TensorList plan) {
 
 std::shared_ptr<const DeviceModel> model_of(TensorList plan, c10::Device device) {
   return Cache::instance().with_entry(plan, [&](Entry& entry) {
-    auto& model = entry.on_device[device];
-    if (!model) {
-      model = std::make_shared<DeviceModel>(entry.model, make_uploader(device));
-    }
-    return model;
+    const OnDevice& own = entry.on_device.try_emplace(device, entry.model, device).first->second;
+    own.copies.share_with_current_stream();
+    return own.model;
   });
 }
 

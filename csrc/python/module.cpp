@@ -77,6 +77,7 @@ PYBIND11_MODULE(_native, module) {
   budget_error =
       py::register_exception<cmrf::BudgetError>(module, "BudgetError", PyExc_RuntimeError);
   module.def("has_cuda_kernels", cmrf::has_cuda_kernels);
+  module.def("can_use_cuda", cmrf::can_use_cuda);
   module.def("cpu_instruction_set", cmrf::cpu_instruction_set);
 
   const auto self = py::return_value_policy::reference;

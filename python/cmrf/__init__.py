@@ -4,7 +4,13 @@ from ._build import VERSION as __version__
 from ._library import LIBRARY_PATH
 
 # isort: split
-from ._native import BudgetError, UnsatisfiableError, cpu_instruction_set, has_cuda_kernels
+from ._native import (
+    BudgetError,
+    UnsatisfiableError,
+    can_use_cuda,
+    cpu_instruction_set,
+    has_cuda_kernels,
+)
 from .constraints import ConstraintBuilder, Constraints
 from .diagnostics import Diagnostics, Statistics, diagnose, sample_with_statistics
 from .distribution import ConstrainedBernoulli
@@ -41,6 +47,7 @@ __all__ = [
     "Statistics",
     "UnsatisfiableError",
     "__version__",
+    "can_use_cuda",
     "contrastive_loss",
     "cpu_instruction_set",
     "diagnose",

@@ -11,6 +11,6 @@ def seeded():
 def device(request):
     import cmrf
 
-    if request.param == "cuda" and not (cmrf.has_cuda_kernels() and torch.cuda.is_available()):
+    if request.param == "cuda" and not cmrf.can_use_cuda():
         pytest.skip("needs a GPU")
     return request.param
