@@ -27,6 +27,8 @@ endif()
 if(CMRF_CUDA_KERNELS)
   add_library(cmrf_cuda STATIC cuda/cuda_backend.cu)
   target_link_libraries(cmrf_cuda PUBLIC cmrf_kernels CUDA::cudart_static)
-  target_compile_options(cmrf_cuda PRIVATE -lineinfo $<$<BOOL:${CMRF_WERROR}>:--Werror=all-warnings>)
+  # The tests' interpreter reads the PTX out of this object, and cannot decompress it.
+  target_compile_options(cmrf_cuda PRIVATE ${CMRF_CUDA_CODE_FLAGS} -lineinfo -Wno-deprecated-gpu-targets
+    $<$<BOOL:${CMRF_TESTS}>:--no-compress> $<$<BOOL:${CMRF_WERROR}>:--Werror=all-warnings>)
   set_target_properties(cmrf_cuda PROPERTIES CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden)
 endif()
