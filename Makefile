@@ -24,7 +24,7 @@ ensure = @$(1) >/dev/null 2>&1 || $(python) -m pip install --quiet --upgrade --t
 # --fresh came with 3.24, the oldest CMake that will do.
 ensure_cmake = $(call ensure,cmake --help | grep -e --fresh,cmake)
 
-.PHONY: library command demo test bench install configure
+.PHONY: library command demo test cuda-check bench install configure
 
 library: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cmrf
@@ -41,16 +41,23 @@ demo: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target train
 	$(BUILD)/examples/train $(if $(FILE),"$(FILE)")
 
-test: TEST_FLAGS = -DCMRF_TESTS=ON
+test cuda-check: TEST_FLAGS = -DCMRF_TESTS=ON
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --label-exclude 'gpu|interpreted'
 ifeq ($(TORCH_ROOT),)
 	$(call ensure,$(python) -c "import pytest",pytest)
 	$(python) -m pytest
 else
 	@echo "Python tests skipped: TORCH_ROOT is set"
 endif
+
+# The last line repeats what the tests counted and compared, which CTest shows only after a failure.
+cuda-check: export CMRF_CNF_FOLDER ?= $(abspath $(wildcard ../shared/cnf))
+cuda-check: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target cuda_check_programs
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --label-regex 'gpu|interpreted'
+	@grep -E ' launches, | the same model |^All .* kernels' $(BUILD)/Testing/Temporary/LastTest.log
 
 bench: configure
 	cmake --build $(BUILD) --parallel $(JOBS)

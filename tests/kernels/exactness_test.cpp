@@ -4,8 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "examples/random_sat.h"
-#include "tests/support/emulated_gpu.h"
-#include "tests/support/harness.h"
+#include "tests/support/backends.h"
 
 namespace cmrf::testing {
 namespace {
@@ -149,10 +148,11 @@ TEST(Auto, FailsWithTheRowWhenNothingFits) {
 TEST(Cftp, ALuckyPilotLaneStartsNoLongRun) {
   const Harness harness(2, {{1, 2}}, std::vector<double>(2 * 4096, -12));
   for (const Key key : {1, 2, 3}) {
-    EmulatedGpu gpu(kH100, gpu_capacity(kH100));
-    EXPECT_THROW(sample(gpu, harness.problem(1), {Method::kCftp, 100, key}, [](const Bits&) {}),
+    CpuBackend cpu;
+    WatchedBackend backend(cpu);
+    EXPECT_THROW(sample(backend, harness.problem(1), {Method::kCftp, 100, key}, [](const Bits&) {}),
                  RowFailure);
-    EXPECT_EQ(gpu.longest_launch, 100);
+    EXPECT_EQ(std::ranges::max(backend.launches, {}, &TileLaunch::total_steps).total_steps, 100);
   }
 }
 

@@ -42,8 +42,18 @@ TEST(Pilot, LetsPrsRunBesideIt) {
   const Cnf k4{{1, 2, 3}, {-1, 4, 5}, {-2, -4, 6}, {-3, -5, -6}};
   for (const Key key : {1, 2, 3}) {
     Harness harness(6, k4, normal_logits(6 * 20, 3, key));
-    EXPECT_EQ(harness.sample({Method::kAuto, 0, key}, 30),
-              harness.sample({Method::kAuto, 0, key, true}, 30));
+    const auto run = [&](bool counts_resamples) {
+      CpuBackend cpu;
+      WatchedBackend backend(cpu);
+      const auto x = harness.sample(backend, {Method::kAuto, 0, key, counts_resamples}, 30);
+      const TileLaunch& first = backend.launches.front();
+      EXPECT_TRUE(first.resamples());
+      EXPECT_GT(first.words.chunk.pilot_words, 0);
+      // A call that counts its work must wait for the pilot.
+      EXPECT_EQ(first.words.chunk.words > 0, !counts_resamples);
+      return x;
+    };
+    EXPECT_EQ(run(false), run(true));
   }
 }
 

@@ -1,6 +1,10 @@
-// One key gives the same bits at every vector width and thread count, and in the CUDA geometry.
+// One key gives the same bits at every vector width and thread count, and on CUDA.
 #include <gtest/gtest.h>
 
+#include <numeric>
+
+#include "csrc/formula/encodings.h"
+#include "csrc/inference/validity.h"
 #include "csrc/trees/tree_graph.h"
 #include "examples/random_sat.h"
 #include "kernels/chunking.h"
@@ -8,8 +12,6 @@
 
 namespace cmrf::testing {
 namespace {
-
-using Placement = Geometry::Placement;
 
 // Short and long clauses, a unit, loose variables, and evidence and infinite logits in some rows.
 std::unique_ptr<Harness> mixed_problem(int rows, Plan::Circuits circuits) {
@@ -103,44 +105,65 @@ TEST(SameNumbers, FromSpanningTreesOnEveryBackend) {
     tails[e] = e % kNodes;
     heads[e] = (e < kNodes ? e + 1 : e * e) % kNodes;
   }
-  const TreeGraph graph({tails, heads}, std::nullopt, std::nullopt, Uploader());
-  const std::vector<double> logits = normal_logits(kRows * kEdges, 2, 1);
-  const TreeProblem problem = graph.problem({logits.data(), true}, kRows);
+  const std::vector<double> host_logits = normal_logits(kRows * kEdges, 2, 1);
   const auto results = [&](Backend& backend) {
-    std::vector<uint8_t> trees(kSamples * logits.size());
-    std::vector<double> numbers(2 * logits.size() + kRows);
+    const TreeGraph graph({tails, heads}, std::nullopt, std::nullopt, uploader_of(backend));
+    const DeviceArray<double> logits(backend, host_logits);
+    const TreeProblem problem = graph.problem({logits.data(), true}, kRows);
+    const DeviceArray<uint8_t> trees(backend, kSamples * kRows * kEdges);
+    const DeviceArray<double> moments(backend, 2 * kRows * kEdges);
+    const DeviceArray<double> log_z(backend, kRows);
     sample_trees(backend, problem, kSamples, TreeMethod::kAuto, 8, 1, trees.data());
-    tree_marginals(backend, problem, nullptr, numbers.data());
-    tree_marginals(backend, problem, logits.data(), &numbers[logits.size()]);
-    tree_log_partition(backend, problem, &numbers[2 * logits.size()]);
-    return std::pair(trees, numbers);
+    tree_marginals(backend, problem, nullptr, moments.data());
+    tree_marginals(backend, problem, logits.data(), moments.data() + kRows * kEdges);
+    tree_log_partition(backend, problem, log_z.data());
+    // Each device has its own logarithm, so the last digits of log Z may differ.
+    const std::vector<double> all_digits = log_z.to_host();
+    return std::tuple(trees.to_host(), moments.to_host(),
+                      std::vector<float>(all_digits.begin(), all_digits.end()));
   };
   CpuBackend reference;
   const auto expected = results(reference);
-  EXPECT_EQ(std::ranges::count(expected.first, 1), kRows * kSamples * (kNodes - 1));
+  EXPECT_EQ(std::ranges::count(std::get<0>(expected), 1), kRows * kSamples * (kNodes - 1));
   on_every_backend([&](Backend& backend) { EXPECT_EQ(results(backend), expected); });
 }
 
-TEST(CudaGeometry, ThePostersBatchDrawsItsCoinsOnEveryMultiprocessor) {
-  Harness harness(1000, random_sat(5, 1000, 1000, 1), normal_logits(1000, 1, 1));
-  EmulatedGpu gpu(kH100, gpu_capacity(kH100));
-  EXPECT_EQ(harness.sample(gpu, {}, 200), harness.sample({}, 200));
-  EXPECT_EQ(gpu.placements, std::set{Placement::kBlockInShared});
-  EXPECT_GT(gpu.most_coins_ahead, kH100.multiprocessors * 1024);
+// The rows differ so much that the pilot passes some and not others.
+TEST(SameSamples, BesideAPilotOnEveryBackend) {
+  constexpr int kVars = 100;
+  std::vector<double> logits = normal_logits(40 * kVars, 1, 1);
+  for (double& logit : std::span(logits).subspan(3 * kVars, kVars)) {
+    logit *= 5;
+  }
+  Harness harness(kVars, random_sat(3, kVars, 70, 1), logits);
+  const std::vector<uint8_t> expected = harness.sample({Method::kCftp}, 2);
+  *harness.part().recent_sweeps = 20;
+  on_every_backend(
+      [&](Backend& backend) { EXPECT_EQ(harness.sample(backend, {Method::kCftp}, 2), expected); });
 }
 
-TEST(CudaGeometry, FormulasPastSharedMemoryUseBlocksOrTheWholeGrid) {
-  constexpr int kVars = 40'000;
-  Harness harness(kVars, random_sat(5, kVars, kVars / 2, 1), normal_logits(kVars, 1, 1));
-  constexpr GpuLimits kSmallGpu{6, kH100.shared_bytes};
-  EmulatedGpu gpu(kSmallGpu, {1 << 24, kSmallGpu.multiprocessors, 1 << 20, 1 << 22});
-  for (const int samples : {40, 200}) {
-    EXPECT_EQ(harness.sample(gpu, {Method::kCftp}, samples),
-              harness.sample({Method::kCftp}, samples));
+TEST(Validity, OfACountAgreesWithCountingOnEveryBackend) {
+  constexpr int kVars = 20;
+  constexpr int kRows = 100;
+  std::vector<Literal> all(kVars);
+  std::ranges::generate(all, [v = 0]() mutable { return positive(v++); });
+  Formula formula{.num_vars = kVars};
+  add_cardinality(formula, all, 8, 11);
+  const auto model = std::make_shared<Model>(formula);
+
+  std::vector<uint8_t> x(kRows * kVars);
+  std::ranges::generate(x, [random = std::mt19937(1)]() mutable { return random() % 2; });
+  std::vector<uint8_t> expected;
+  for (auto row = x.begin(); row != x.end(); row += kVars) {
+    const int ones = std::accumulate(row, row + kVars, 0);
+    expected.push_back(ones < 8 || ones > 11 ? 1 : 0);
   }
-  EXPECT_TRUE(gpu.placements.contains(Placement::kWholeGrid));
-  EXPECT_TRUE(gpu.placements.contains(Placement::kBlockInGlobal));
-  EXPECT_GT(gpu.resumed_launches, 0);
+  on_every_backend([&](Backend& backend) {
+    const DeviceArray<uint8_t> invalid(backend, kRows);
+    check_assignments(backend, DeviceModel(model, uploader_of(backend)),
+                      DeviceArray<uint8_t>(backend, x).data(), {1, kRows}, invalid.data());
+    EXPECT_EQ(invalid.to_host(), expected);
+  });
 }
 
 // Bytes in, through the poster's first two steps, and out again as bytes and as counts.
@@ -149,7 +172,6 @@ TEST(Passes, AgreeWithPlainLoopsOnEveryBackend) {
   constexpr int kClauses = 40;
   const Cnf cnf = random_sat(2, kVars, kClauses, 3);
   const Ragged lists = from_dimacs_clauses(cnf, kVars, "clauses");
-  const ClauseView clauses = Uploader()(lists);
   for (const Batch batch : {Batch{1, 4500}, Batch{5, 37}, Batch{70, 2}}) {
     const int64_t count = batch.rows * batch.samples;
     std::vector<uint8_t> x(count * kVars);
@@ -177,26 +199,30 @@ TEST(Passes, AgreeWithPlainLoopsOnEveryBackend) {
     }
 
     on_every_backend([&](Backend& backend) {
-      std::vector<uint8_t> mask(x.size(), 0xFF);
-      std::vector<int64_t> ones(expected_ones.size());
-      std::vector<double> sums(expected_sums.size());
+      const Uploader upload = uploader_of(backend);
+      const ClauseView clauses = upload(lists);
+      const uint8_t* bools = upload(x);
+      const double* direction = upload(g);
+      const DeviceArray<uint8_t> mask(backend, std::vector<uint8_t>(x.size(), 0xFF));
+      const DeviceArray<int64_t> ones(backend, std::ssize(expected_ones));
+      const DeviceArray<double> sums(backend, std::ssize(expected_sums));
       Chunking(backend.capacity(), batch, kVars).for_each([&](const Chunk& chunk) {
-        std::vector<Lanes> memory(chunk.slots() * (2 * kVars + kClauses));
-        std::vector<double> dots(chunk.slots() * kLanes);
+        const DeviceArray<Lanes> memory(backend, chunk.slots() * (2 * kVars + kClauses));
+        const DeviceArray<double> dots(backend, chunk.slots() * kLanes);
         const Bits packed{chunk, kVars, memory.data()};
         const Bits marked{chunk, kVars, packed[chunk.slots()]};
         const Bits violated{chunk, kClauses, marked[chunk.slots()]};
-        backend.run(Pack{x.data(), kVars, packed});
+        backend.run(Pack{bools, kVars, packed});
         backend.run(CheckClauses{clauses, packed, violated});
         backend.run(MaskVariables{clauses, violated, marked});
         backend.run(Unpack{marked, kVars, mask.data()});
         backend.run(CountBits{packed, kVars, ones.data(), kVars});
-        backend.run(AddDotProducts{packed, kVars, g.data(), kVars, dots.data()});
+        backend.run(AddDotProducts{packed, kVars, direction, kVars, dots.data()});
         backend.run(AddWeightedBits{packed, kVars, dots.data(), sums.data(), kVars});
       });
-      EXPECT_EQ(mask, expected_mask);
-      EXPECT_EQ(ones, expected_ones);
-      EXPECT_TRUE(std::ranges::equal(sums, expected_sums,
+      EXPECT_EQ(mask.to_host(), expected_mask);
+      EXPECT_EQ(ones.to_host(), expected_ones);
+      EXPECT_TRUE(std::ranges::equal(sums.to_host(), expected_sums,
                                      [](double a, double b) { return std::abs(a - b) < 1e-7; }));
     });
   }

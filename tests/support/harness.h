@@ -1,4 +1,4 @@
-// Drives the torch-free core on any back end that shares the host's memory.
+// Drives the torch-free core on any back end.
 #pragma once
 
 #include <thread>
@@ -39,28 +39,21 @@ class Harness {
   const PlannedPart& part() const { return device_plan_.view().parts.back(); }
   int64_t rows() const { return std::ssize(logits) / columns_; }
 
+  // In the host's memory.
   Problem problem(int64_t samples, int64_t first_sample = 0) const {
-    return {device_plan_.view(),
-            {{logits.data(), true},
-             columns_,
-             evidence.empty() ? nullptr : evidence.data(),
-             device_plan_.view().forced},
-            {rows(), samples, first_sample}};
+    return problem_in(device_plan_, logits.data(), evidence.data(), samples, first_sample);
   }
 
   // [samples, rows, variables]
   std::vector<uint8_t> sample(Backend& backend, const Strategy& strategy, int64_t samples,
                               int64_t first_sample = 0) {
-    std::vector<uint8_t> x(samples * rows() * num_vars_, 0xFF);
-    statistics =
-        kernels::sample(backend, problem(samples, first_sample), strategy,
-                        [&](const Bits& bits) { backend.run(Unpack{bits, num_vars_, x.data()}); });
-    return x;
+    const OnDevice copy(*this, backend);
+    return sample(backend, copy.problem(samples, first_sample), strategy);
   }
 
   std::vector<uint8_t> sample(const Strategy& strategy, int64_t samples, int64_t first_sample = 0) {
     CpuBackend backend;
-    return sample(backend, strategy, samples, first_sample);
+    return sample(backend, problem(samples, first_sample), strategy);
   }
 
   // One row's samples, as the oracle numbers assignments.
@@ -76,13 +69,17 @@ class Harness {
   }
 
   std::vector<double> query(Backend& backend, Query kind, const double* direction = nullptr) const {
-    std::vector<double> out(kind == Query::kLogPartition ? rows() : logits.size());
-    query_circuit(backend, problem(1), device_plan_.loose_circuit(), kind, direction, out.data());
-    for (const PlannedPart& part : device_plan_.view().parts) {
-      query_circuit(backend, problem(1), *part.circuit(Effort::kFull, [] {}), kind, direction,
-                    out.data());
+    const OnDevice copy(*this, backend);
+    const DeviceArray<double> along(backend, {direction, direction != nullptr ? logits.size() : 0});
+    const DeviceArray<double> out(backend, kind == Query::kLogPartition ? rows() : logits.size());
+    const auto ask = [&](const CircuitView& circuit) {
+      query_circuit(backend, copy.problem(1), circuit, kind, along.data(), out.data());
+    };
+    ask(copy.plan.loose_circuit());
+    for (const PlannedPart& part : copy.plan.view().parts) {
+      ask(*part.circuit(Effort::kFull, [] {}));
     }
-    return out;
+    return out.to_host();
   }
 
   std::vector<double> logits;    // [rows, columns]
@@ -90,6 +87,49 @@ class Harness {
   Statistics statistics;         // of the last call
 
  private:
+  // The plan and the inputs in the memory of a back end.
+  struct OnDevice {
+    OnDevice(const Harness& source, Backend& backend)
+        : harness(source),
+          plan(source.plan_, uploader_of(backend)),
+          logits(backend, source.logits),
+          evidence(backend, source.evidence) {
+      for (size_t part = 0; part < plan.view().parts.size(); ++part) {
+        *plan.view().parts[part].recent_sweeps =
+            source.device_plan_.view().parts[part].recent_sweeps->load();
+      }
+    }
+
+    Problem problem(int64_t samples, int64_t first_sample = 0) const {
+      return harness.problem_in(plan, logits.data(), evidence.data(), samples, first_sample);
+    }
+
+    const Harness& harness;
+    DevicePlan plan;
+    DeviceArray<double> logits;
+    DeviceArray<int8_t> evidence;
+  };
+
+  Problem problem_in(const DevicePlan& plan, const double* own_logits, const int8_t* own_evidence,
+                     int64_t samples, int64_t first_sample) const {
+    return {plan.view(),
+            {{own_logits, true},
+             columns_,
+             evidence.empty() ? nullptr : own_evidence,
+             plan.view().forced},
+            {rows(), samples, first_sample}};
+  }
+
+  // An entry that is not written stays 0xFF.
+  std::vector<uint8_t> sample(Backend& backend, const Problem& problem, const Strategy& strategy) {
+    const DeviceArray<uint8_t> x(
+        backend, std::vector<uint8_t>(problem.batch.samples * rows() * num_vars_, 0xFF));
+    statistics = kernels::sample(backend, problem, strategy, [&](const Bits& bits) {
+      backend.run(Unpack{bits, num_vars_, x.data()});
+    });
+    return x.to_host();
+  }
+
   int num_vars_;
   int columns_;
   Plan plan_;

@@ -1,4 +1,6 @@
-// CUDA against the CPU, bit for bit. Sizes are small enough to run under compute-sanitizer.
+// A device against the CPU, bit for bit. Each test also runs with the CPU as that device, so that
+// it keeps working on machines without a GPU. Those with "Large" in their names are too slow for
+// compute-sanitizer and for the interpreter.
 #include <ATen/ATen.h>
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
@@ -14,10 +16,10 @@
 namespace cmrf {
 namespace {
 
-class Cuda : public ::testing::Test {
+class OnDevice : public ::testing::TestWithParam<at::DeviceType> {
  protected:
   void SetUp() override {
-    if (!has_cuda_kernels() || !torch::cuda::is_available()) {
+    if (device().is_cuda() && !can_use_cuda()) {
       ASSERT_EQ(std::getenv("CMRF_REQUIRE_GPU"), nullptr) << "no GPU, or a build without CUDA";
       GTEST_SKIP() << "needs a GPU";
     }
@@ -31,21 +33,23 @@ class Cuda : public ::testing::Test {
     return {60, clauses};
   }
 
-  static Options on_gpu(Options options) {
+  static at::Device device() { return GetParam(); }
+
+  static Options on_device(Options options) {
     options.evidence = options.evidence ? std::optional(options.evidence->cuda()) : std::nullopt;
     return options;
   }
 
   static void expect_same_samples(const Constraints& rules, const at::Tensor& logits,
                                   int64_t samples, const Options& options) {
-    const at::Tensor x = sample(rules, logits.cuda(), samples, on_gpu(options));
-    EXPECT_TRUE(x.is_cuda());
+    const at::Tensor x = sample(rules, logits.to(device()), samples, on_device(options));
+    EXPECT_EQ(x.device().type(), GetParam());
     EXPECT_TRUE(x.cpu().equal(sample(rules, logits, samples, options)))
         << options.method << ", " << samples << " samples of " << logits.sizes();
   }
 };
 
-TEST_F(Cuda, EveryMethodMatchesTheCpu) {
+TEST_P(OnDevice, EveryMethodMatchesTheCpu) {
   for (const char* method : {"auto", "prs", "cftp", "circuit", "nelson", "moser_tardos", "gibbs"}) {
     for (const auto& [rows, samples] : {std::pair{1, 1}, {1, 200}, {1, 5000}, {3, 70}, {70, 3}}) {
       const at::Tensor evidence = at::full({rows, 60}, -1, at::kChar);
@@ -55,84 +59,89 @@ TEST_F(Cuda, EveryMethodMatchesTheCpu) {
   }
 }
 
-TEST_F(Cuda, GradientsAndLogPartitionMatchTheCpu) {
+TEST_P(OnDevice, GradientsAndLogPartitionMatchTheCpu) {
   const Constraints rules =
       mixed_rules().with_potentials(at::tensor({0, 1, 2, 3}).view({2, 2}), {{5, -6, 7}});
   const at::Tensor weights = at::randn({3, rules.num_features()}, at::kDouble);
   const at::Tensor data = sample(rules, weights, 50);
   for (const char* method : {"cftp", "circuit"}) {
-    const auto results = [&](at::Device device) {
-      const at::Tensor logits = weights.to(device).clone().requires_grad_();
+    const auto results = [&](at::Device where) {
+      const at::Tensor logits = weights.to(where).clone().requires_grad_();
       const Options options{method, 3};
       const at::Tensor total = log_partition(rules, logits, 256, options).value.sum() +
                                marginals(rules, logits, 256, options).square().sum() +
-                               contrastive_loss(rules, logits, data.to(device), 256, options);
+                               contrastive_loss(rules, logits, data.to(where), 256, options);
       total.backward();
       return at::cat({total.view(1), logits.grad().view(-1)}).cpu();
     };
-    EXPECT_TRUE(results(at::kCUDA).allclose(results(at::kCPU), 1e-9, 1e-9)) << method;
+    EXPECT_TRUE(results(device()).allclose(results(at::kCPU), 1e-9, 1e-9)) << method;
   }
 }
 
-TEST_F(Cuda, StepsAndChecksMatchTheCpu) {
+TEST_P(OnDevice, StepsAndChecksMatchTheCpu) {
   const Constraints rules = mixed_rules();
   const Constraints counted = ConstraintBuilder(60).at_most(3, {1, 2, 3, 4, 5, 6, 7}).build();
   const at::Tensor x = at::randint(2, {300, 60}).to(at::kBool);
   const at::Tensor logits = at::randn({60});
   const at::Tensor mask = variable_mask(rules, violations(rules, x));
-  EXPECT_TRUE(variable_mask(rules, violations(rules, x.cuda())).cpu().equal(mask));
-  EXPECT_TRUE(
-      resample(x.cuda(), mask.cuda(), logits.cuda(), 1).cpu().equal(resample(x, mask, logits, 1)));
-  EXPECT_TRUE(counted.satisfied(x.cuda()).cpu().equal(counted.satisfied(x)));
+  EXPECT_TRUE(variable_mask(rules, violations(rules, x.to(device()))).cpu().equal(mask));
+  EXPECT_TRUE(resample(x.to(device()), mask.to(device()), logits.to(device()), 1)
+                  .cpu()
+                  .equal(resample(x, mask, logits, 1)));
+  EXPECT_TRUE(counted.satisfied(x.to(device())).cpu().equal(counted.satisfied(x)));
 }
 
 // The input is written after slow work on a side stream, so a kernel on any other would run too
 // soon.
-TEST_F(Cuda, WorksOnTheCurrentStream) {
+TEST_P(OnDevice, WaitsForLargeWorkOnTheCurrentStream) {
   const Constraints rules = mixed_rules();
   const at::Tensor x = at::ones({64, 60}, at::kBool);
-  const at::Tensor on_device = at::zeros_like(x).cuda();
-  violations(rules, on_device);
-  torch::cuda::synchronize();
+  const at::Tensor input = at::zeros_like(x).to(device());
+  violations(rules, input);
 
-  const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
-  const c10::StreamGuard side_stream(cuda.getStreamFromGlobalPool(cuda.getDevice()));
-  const at::Tensor slow = at::zeros({1 << 24}, at::kCUDA);
+  c10::OptionalStreamGuard side_stream;
+  if (device().is_cuda()) {
+    torch::cuda::synchronize();
+    const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
+    side_stream.reset_stream(cuda.getStreamFromGlobalPool(cuda.getDevice()));
+  }
+  const at::Tensor slow = at::zeros({1 << 24}, device());
   for (int step = 0; step < 100; ++step) {
     slow.sin_();
   }
-  on_device.fill_(true);
-  EXPECT_TRUE(violations(rules, on_device).cpu().equal(violations(rules, x)));
+  input.fill_(true);
+  EXPECT_TRUE(violations(rules, input).cpu().equal(violations(rules, x)));
 }
 
-TEST_F(Cuda, SpanningTreesMatchTheCpu) {
+TEST_P(OnDevice, SpanningTreesMatchTheCpu) {
   const Graph graph{at::triu_indices(12, 12, 1)};
   const at::Tensor logits = 2 * at::randn({3, 66}, at::kDouble);
   const TreeOptions both_methods{.seed = 1, .budget = 3};
-  EXPECT_TRUE(sample_spanning_trees(graph, logits.cuda(), 100, both_methods)
+  EXPECT_TRUE(sample_spanning_trees(graph, logits.to(device()), 100, both_methods)
                   .cpu()
                   .equal(sample_spanning_trees(graph, logits, 100, both_methods)));
-  EXPECT_TRUE(spanning_tree_marginals(graph, logits.cuda())
+  EXPECT_TRUE(spanning_tree_marginals(graph, logits.to(device()))
                   .cpu()
                   .equal(spanning_tree_marginals(graph, logits)));
-  EXPECT_TRUE(spanning_tree_log_partition(graph, logits.cuda())
+  EXPECT_TRUE(spanning_tree_log_partition(graph, logits.to(device()))
                   .cpu()
                   .allclose(spanning_tree_log_partition(graph, logits)));
 }
 
-TEST_F(Cuda, ReportsInfeasibleRows) {
+TEST_P(OnDevice, ReportsInfeasibleRows) {
   const at::Tensor logits = at::zeros({40, 3});
   logits[37].fill_(-INFINITY);
   for (const char* method : {"cftp", "circuit"}) {
-    EXPECT_THROW(sample({3, {{1, 2}, {-1, 3}}}, logits.cuda(), 5, {method}), UnsatisfiableError);
+    EXPECT_THROW(sample({3, {{1, 2}, {-1, 3}}}, logits.to(device()), 5, {method}),
+                 UnsatisfiableError);
   }
 }
 
-// Its largest component has 42,000 variables, past the shared memory of any GPU. One word takes the
-// whole grid, and 50 words a block each.
-TEST_F(Cuda, AFormulaPastSharedMemoryMatchesTheCpu) {
+// Its largest component has over 50,000 variables, past the shared memory of any GPU. One word
+// takes the whole grid, and 50 words a block each. The clauses are long so that `prs` finishes.
+TEST_P(OnDevice, ALargeFormulaMatchesTheCpu) {
   constexpr int kVars = 60'000;
-  const Constraints rules(kVars, random_sat(5, kVars, kVars / 4, 1));
+  const Constraints rules(kVars, random_sat(12, kVars, kVars / 6, 1));
   const at::Tensor logits = at::randn({kVars});
   logits[0] = INFINITY;
   for (const char* method : {"cftp", "prs", "nelson"}) {
@@ -142,8 +151,7 @@ TEST_F(Cuda, AFormulaPastSharedMemoryMatchesTheCpu) {
   }
 }
 
-// Too slow for the sanitizers.
-TEST_F(Cuda, LargeBatchesMatchTheCpu) {
+TEST_P(OnDevice, LargeBatchesMatchTheCpu) {
   const Constraints poster(1000, random_sat(5, 1000, 1000, 1));
   const Constraints huge(100'000, random_sat(5, 100'000, 50'000, 1));
   for (const char* method : {"auto", "nelson", "gibbs"}) {
@@ -153,6 +161,11 @@ TEST_F(Cuda, LargeBatchesMatchTheCpu) {
     expect_same_samples(huge, at::randn({100'000}), 5000, {method, 1});
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Devices, OnDevice, ::testing::Values(at::kCPU, at::kCUDA),
+                         [](const auto& device) {
+                           return c10::DeviceTypeName(device.param, true);
+                         });
 
 }  // namespace
 }  // namespace cmrf
