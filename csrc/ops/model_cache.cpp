@@ -1,5 +1,7 @@
 #include "csrc/ops/model_cache.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -52,7 +54,15 @@ class Cache {
  public:
   // Never destroyed: its device memory must not be freed after CUDA has shut down.
   static Cache& instance() {
-    static auto* const cache = new Cache();
+    static Cache* cache = new Cache();
+    [[maybe_unused]] static const int kRegistered =
+        // A forked child has only the forking thread. If another held the lock, the cache may be
+        // half changed and will never be unlocked, so the child starts with an empty one.
+        pthread_atfork(nullptr, nullptr, [] {
+          if (!std::unique_lock(cache->mutex_, std::try_to_lock)) {
+            cache = new Cache();
+          }
+        });
     return *cache;
   }
 

@@ -1,6 +1,7 @@
 // What Python needs besides the operators: Ctrl-C, the error classes and the builder.
 #include <cmrf/build_info.h>
 #include <cmrf/builder.h>
+#include <pthread.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -65,6 +66,8 @@ void check_signals() {
 PYBIND11_MODULE(_native, module) {
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+  // In a forked child, the thread that forked is the main one.
+  pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
   cmrf::set_interrupt_check(check_signals);
   cmrf::set_error_translator(translate_error);
   py::module_::import("atexit").attr("register")(py::cpp_function([] {

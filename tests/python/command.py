@@ -2,9 +2,7 @@
 
 import json
 import os
-import resource
 import shutil
-import subprocess
 import time
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import pytest
 import torch
 
 import cmrf
+import processes
 
 # CMRF_PROGRAM may name another build, such as one with sanitizers.
 BUILT = Path(cmrf.LIBRARY_PATH).resolve().parent / "bin/cmrf"
@@ -20,24 +19,15 @@ needs_command = pytest.mark.skipif(PROGRAM is None, reason="the cmrf command was
 
 
 def start(*arguments, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.Popen([PROGRAM, *map(str, arguments)], **options)
+    return processes.start([PROGRAM, *arguments], **options)
 
 
-def run(*arguments, input=b"", status=0, **options):
-    process = start(*arguments, stdin=subprocess.PIPE, **options)
-    out, err = process.communicate(input.encode() if isinstance(input, str) else input)
-    assert process.returncode == status, err
-    return subprocess.CompletedProcess(arguments, status, (out or b"").decode(), err.decode())
+def run(*arguments, **options):
+    return processes.run([PROGRAM, *arguments], **options)
 
 
 def report(*arguments, **options):
     return json.loads(run(*arguments, "--json", **options).stdout)
-
-
-def limit(kind, amount):
-    """For `preexec_fn`."""
-    return lambda: resource.setrlimit(kind, (amount, amount))
 
 
 def wait_until(condition, process):

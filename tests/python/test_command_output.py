@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from command import dimacs, limit, needs_command, run, start, wait_until
+from command import dimacs, needs_command, run, start, wait_until
 from oracle import POSTER
 
 pytestmark = needs_command
@@ -44,15 +44,15 @@ def test_a_signal_leaves_the_earlier_file(formula, earlier, number):
 
 
 def test_a_failed_write_leaves_the_earlier_file(formula, earlier):
-    no_space = limit(resource.RLIMIT_FSIZE, 10_000)
-    result = run("sample", formula, "-n", 10**6, "-o", earlier, preexec_fn=no_space, status=1)
+    no_space = {resource.RLIMIT_FSIZE: 10_000}
+    result = run("sample", formula, "-n", 10**6, "-o", earlier, limits=no_space, status=1)
     assert f"cannot write {earlier}: File too large" in result.stderr
 
 
 def test_a_model_that_does_not_fit_leaves_the_earlier_one(formula, earlier):
-    no_space = limit(resource.RLIMIT_FSIZE, 50)
+    no_space = {resource.RLIMIT_FSIZE: 50}
     arguments = ["train", formula, "--data", "-", "-o", earlier]
-    run(*arguments, input="1 2 3 0\n", preexec_fn=no_space, status=1)
+    run(*arguments, input="1 2 3 0\n", limits=no_space, status=1)
 
 
 def test_an_unsatisfiable_formula_leaves_the_earlier_file(earlier):

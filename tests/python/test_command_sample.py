@@ -14,7 +14,7 @@ import pytest
 import torch
 
 import cmrf
-from command import as_lines, dimacs, from_lines, limit, needs_command, report, run, start
+from command import as_lines, dimacs, from_lines, needs_command, report, run, start
 from oracle import PATH_OF_FOUR, POSTER, Law, random_sat, solutions
 
 pytestmark = needs_command
@@ -92,10 +92,10 @@ def test_the_report_has_the_random_seed_and_stays_out_of_the_samples(tmp_path):
 
 
 def test_a_gigabyte_streams_through_a_fraction_of_that_memory():
-    small = limit(resource.RLIMIT_DATA, 64 << 20)
+    small = {resource.RLIMIT_DATA: 64 << 20}
     arguments = ["sample", "-n", 250_000, "--threads", 2]
-    run(*arguments, input="p cnf 1000 0", stdout=subprocess.DEVNULL, preexec_fn=small)
-    refused = run("sample", input="p cnf 50000000 0", preexec_fn=small, status=1)
+    run(*arguments, input="p cnf 1000 0", stdout=subprocess.DEVNULL, limits=small)
+    refused = run("sample", input="p cnf 50000000 0", limits=small, status=1)
     assert refused.stderr == "cmrf: out of memory\n"
 
 

@@ -1,10 +1,11 @@
 """Each example checks its own result, and exits with an error if that is wrong."""
 
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import processes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TWO_PROCESSES = [
@@ -20,9 +21,4 @@ TWO_PROCESSES = [
 def test_example(script, monkeypatch, tmp_path):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     launcher = TWO_PROCESSES if script.stem == "distributed" else []
-    assert (
-        subprocess.run(
-            [sys.executable, *launcher, script], cwd=tmp_path, timeout=300, check=False
-        ).returncode
-        == 0
-    )
+    processes.run([sys.executable, *launcher, script], cwd=tmp_path)
