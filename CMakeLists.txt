@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(cmrf VERSION 0.2.0 LANGUAGES CXX)
+project(cmrf VERSION 0.3.0 LANGUAGES CXX)
 
 option(CMRF_TORCH "Build the library and all else that needs LibTorch" ON)
 option(CMRF_CUDA "Compile the CUDA kernels if there is an nvcc" ON)
@@ -7,9 +7,7 @@ option(CMRF_PYTHON "Build the Python package if LibTorch comes from Python" ON)
 option(CMRF_PROGRAMS "Build the C++ examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CMRF_TESTS "Build the tests" OFF)
 option(CMRF_WERROR "Treat warnings as errors" OFF)
-if(PROJECT_IS_TOP_LEVEL)
-  set(CMRF_COMMAND AUTO CACHE STRING "Build the command: ON, OFF, or AUTO if its libraries can be had")
-endif()
+option(CMRF_COMMAND "Build the cmrf command" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -27,7 +25,7 @@ if(CMRF_TORCH)
   include(cmake/LibTorch.cmake)
 endif()
 include(cmake/Cuda.cmake)
-include(cmake/CommandLibraries.cmake)
+include(cmake/Dependencies.cmake)
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
@@ -35,7 +33,7 @@ add_compile_options(
 
 add_subdirectory(kernels)
 add_subdirectory(csrc)
-if(CMRF_BUILDS_COMMAND)
+if(CMRF_COMMAND)
   add_subdirectory(csrc/cli)
 endif()
 if(CMRF_PYTHON AND CMRF_TORCH_FROM_PYTHON)

@@ -24,14 +24,21 @@ ensure = @$(1) >/dev/null 2>&1 || $(python) -m pip install --quiet --upgrade --t
 # --fresh came with 3.24, the oldest CMake that will do.
 ensure_cmake = $(call ensure,cmake --help | grep -e --fresh,cmake)
 
-.PHONY: library command demo test cuda-check bench install configure
+# Unpacks Debian packages $(2) beside the build unless the headers $(1) are there. If that fails too,
+# CMake clones the libraries or says what to install.
+ensure_headers = @$(CXX) -I$(TOOLS)/usr/include -std=c++20 -E $(addprefix -include ,$(1)) -x c++ /dev/null >/dev/null 2>&1 \
+  || cmake/unpack_packages $(TOOLS) $(2) >/dev/null 2>&1 || true
+export CMAKE_PREFIX_PATH := $(if $(CMAKE_PREFIX_PATH),$(CMAKE_PREFIX_PATH):)$(TOOLS)/usr
 
+.PHONY: library command demo test cuda-check bench install configure command-libraries test-libraries
+
+library demo: TARGET_FLAGS = -DCMRF_COMMAND=OFF
 library: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cmrf
 
 # Needs no LibTorch, and Python only if CMake is too old.
 command: python := $(PYTHON)
-command:
+command: command-libraries
 	$(ensure_cmake)
 	cmake -S . -B $(BUILD)/command -DCMRF_TORCH=OFF -DCMRF_COMMAND=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/command --parallel $(JOBS)
@@ -41,10 +48,10 @@ demo: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target train
 	$(BUILD)/examples/train $(if $(FILE),"$(FILE)")
 
-test cuda-check: TEST_FLAGS = -DCMRF_TESTS=ON
-test: configure
+test cuda-check: TARGET_FLAGS = -DCMRF_COMMAND=ON -DCMRF_TESTS=ON
+test: command-libraries test-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --label-exclude 'gpu|interpreted'
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --timeout 900 --label-exclude 'gpu|interpreted'
 ifeq ($(TORCH_ROOT),)
 	$(call ensure,$(python) -c "import pytest",pytest)
 	$(python) -m pytest
@@ -54,23 +61,33 @@ endif
 
 # The last line repeats what the tests counted and compared, which CTest shows only after a failure.
 cuda-check: export CMRF_CNF_FOLDER ?= $(abspath $(wildcard ../shared/cnf))
-cuda-check: configure
+cuda-check: command-libraries test-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cuda_check_programs
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --label-regex 'gpu|interpreted'
 	@grep -E ' launches, | the same model |^All .* kernels' $(BUILD)/Testing/Temporary/LastTest.log
 
-bench: configure
+bench install: TARGET_FLAGS = -DCMRF_COMMAND=ON
+bench: command-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	$(python) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
-install: configure
+install: command-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cmrf_installable
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
 
 configure: $(environment)
 	$(ensure_cmake)
 	cmake -S . -B $(BUILD) -DPython_EXECUTABLE=$(python) $(if $(TORCH_ROOT),-DTORCH_ROOT="$(TORCH_ROOT)") \
-	  $(TEST_FLAGS) $(CMAKE_FLAGS)
+	  $(TARGET_FLAGS) $(CMAKE_FLAGS)
+
+command-libraries:
+	$(call ensure_headers,zlib.h CLI/CLI.hpp nlohmann/json.hpp,zlib1g-dev libcli11-dev nlohmann-json3-dev)
+
+test-libraries:
+	$(call ensure_headers,gmock/gmock.h,libgtest-dev libgmock-dev)
+
+# The libraries must be there before CMake looks for them. The build itself still runs in parallel.
+.NOTPARALLEL:
 
 .venv/ready:
 	$(PYTHON) -m venv .venv

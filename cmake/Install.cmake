@@ -15,6 +15,6 @@ install(FILES
 
 add_custom_target(cmrf_installable)
 add_dependencies(cmrf_installable cmrf)
-if(CMRF_BUILDS_COMMAND)
+if(CMRF_COMMAND)
   add_dependencies(cmrf_installable cmrf_command)
 endif()

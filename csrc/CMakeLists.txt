@@ -1,8 +1,7 @@
 # Formulas, planning, inference and the circuit compiler. Torch-free.
 file(GLOB core_sources CONFIGURE_DEPENDS circuit/*.cpp formula/*.cpp inference/*.cpp plan/*.cpp trees/*.cpp)
 add_library(cmrf_core STATIC ${core_sources} interrupt.cpp)
-target_link_libraries(cmrf_core PUBLIC cmrf_kernels)
-add_subdirectory(formula)
+target_link_libraries(cmrf_core PUBLIC cmrf_kernels ZLIB::ZLIB)
 
 if(NOT CMRF_TORCH)
   return()

@@ -1,15 +1,3 @@
-set(CMRF_GTEST_SOURCE "" CACHE PATH "A GoogleTest source folder, for machines without the package")
-include(FetchContent)
-set(INSTALL_GTEST OFF)
-if(CMRF_GTEST_SOURCE)
-  add_subdirectory(${CMRF_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
-else()
-  find_package(GTest CONFIG QUIET)
-  if(NOT TARGET GTest::gmock_main)
-    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest GIT_TAG v1.15.2)
-    FetchContent_MakeAvailable(googletest)
-  endif()
-endif()
 include(GoogleTest)
 
 # These run on the CPU's back ends here, and on CUDA's in cuda/.
@@ -49,7 +37,7 @@ if(CMRF_TORCH)
   add_test(NAME demo COMMAND train)
   add_test(NAME installed_package COMMAND ${CMAKE_COMMAND}
     -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/package
-    -DCOMPILER=${CMAKE_CXX_COMPILER} -DWITH_COMMAND=${CMRF_BUILDS_COMMAND}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} -DWITH_COMMAND=${CMRF_COMMAND}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 endif()
 

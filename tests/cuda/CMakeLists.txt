@@ -45,7 +45,7 @@ add_cuda_test(kernels interpreted cuda_tests_interpreted)
 set_tests_properties(interpreted.kernels PROPERTIES COST 1000)  # The longest should start first.
 
 # The command.
-if(CMRF_BUILDS_COMMAND)
+if(CMRF_COMMAND)
   add_cuda_program(cmrf_interpreted $<TARGET_OBJECTS:cmrf_command>)
   target_link_libraries(cmrf_interpreted PRIVATE interpreted_cuda)
   add_dependencies(cmrf_interpreted cmrf_command)

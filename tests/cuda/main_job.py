@@ -59,7 +59,7 @@ def main():
         if arguments.job == "random":
             formula = folder / "random_5_sat.cnf"
             formula.write_text(random_5_sat(1000))
-            # Without held-out rows there is no log Z to estimate, which would take most of the time.
+            # Without held-out rows no log Z is estimated, which would take most of the time.
             compare_models(arguments.program, formula, folder, "--steps=5", "-n200", "--holdout=0")
             return 0
         formula = Path(os.environ.get("CMRF_CNF_FOLDER") or folder) / FEATURE_MODEL
