@@ -1,82 +1,104 @@
 #!/usr/bin/env bash
-# Checks what only a GPU can: builds, compares CUDA with the CPU bit for bit, runs compute-sanitizer
-# and the other tests, and benchmarks. It needs PyTorch, nvcc, CMake and GoogleTest, and no network.
+# Checks what only a GPU can. It needs PyTorch, nvcc and CMake, and no network.
 #
-#   bench/gpu_check.sh [GOOGLETEST_SOURCE_FOLDER]
+#   bench/gpu_check.sh [--sources FOLDER] [--rehearse] [STAGE...]
 #
-# Stages run in order of importance, also after a failure, and all end within the deadline. The exit
-# status is 0 only if every stage passed.
+# The stages, in the order of their importance. Without any, all run, also after a failure.
+#   main       cmrf train gives the CPU's model, and every kernel gives the CPU's bits
+#   operators  the operators agree with the CPU, and the demo trains
+#   sanitize   compute-sanitizer: memcheck, initcheck, synccheck and racecheck
+#   python     the Python tests that use CUDA; this needs pytest
+#   bench      the speed beside the peers
+#
+# Each stage builds what it needs in build-gpu, and is stopped after 570 seconds. The exit
+# status is 0 only if every stage passed, and 77 if there is no GPU. The main job also trains on a
+# public feature model if CMRF_CNF_FOLDER holds busybox.cnf.
+#
+# --sources names a folder with the sources of those libraries that are not installed, in folders
+# whose names start with googletest, zlib, CLI11, and json or nlohmann.
+# --rehearse needs no GPU. It builds in the same way, and uses the interpreter or the CPU instead.
 set -uo pipefail
 
-gtest=${1:+$(realpath "$1")}
-cd "$(dirname "$0")/.."
-python=$(command -v "${PYTHON:-python3}")
+script=$(realpath "$0")
 build=build-gpu
-deadline=470
-export PYTHONPATH=$PWD/$build/python CMRF_REQUIRE_GPU=1
-failed=()
+limit=570
 
-# stage NAME SECONDS COMMAND...
-stage() {
-  local name=$1 limit=$2 start=$SECONDS
-  shift 2
-  ((limit > deadline - start)) && limit=$((deadline - start))
-  echo "== $name"
-  { ((limit > 0)) && timeout "$limit" "$@"; } || failed+=("$name")
-  echo "== $name: $((SECONDS - start)) s"
+build() { cmake --build $build --parallel "$(nproc)" --target "$@"; }
+tests() { ctest --test-dir $build --verbose --no-tests=error --tests-regex "^$LABEL\\.$1"; }
+
+main() {
+  build cmrf_command ${REHEARSAL:+cmrf_interpreted} && tests main_job &&
+    build "cuda_tests${REHEARSAL:+_interpreted}" && tests kernels
 }
 
-if ! architecture=$("$python" -c 'import torch; print("%d%d" % torch.cuda.get_device_capability())' 2>/dev/null); then
-  echo "skipped: $python has no PyTorch that sees a GPU" >&2
+operators() {
+  build api_tests train ${REHEARSAL:+operator_tests_interpreted} && tests operators &&
+    $build/examples/train
+}
+
+# cuda_tests has no caching allocator, which would hide a read past the end of a block.
+sanitize() {
+  build cuda_tests || return
+  if [ -n "$REHEARSAL" ]; then
+    echo "compute-sanitizer needs a GPU"
+    return
+  fi
+  local status=0 tool
+  for tool in memcheck initcheck synccheck racecheck; do
+    timeout 130 compute-sanitizer --tool "$tool" --error-exitcode 1 --kernel-name kns=4cmrf \
+      $build/tests/cuda/cuda_tests --gtest_filter='*OnEveryBackend*:*WholeGrid' 2>&1 | tail -n 15 || status=1
+  done
+  return $status
+}
+
+python() { build _native cmrf_command && "$PYTHON" -m pytest -q -k "$DEVICE"; }
+
+bench() {
+  build _native cmrf_command throughput &&
+    "$PYTHON" bench/run.py peers --device "$DEVICE" --build $build --limit 5 ${REHEARSAL:+--quick}
+}
+
+# The script runs itself for each stage, so that one timeout covers the stage's build and its checks.
+if [ "${1:-}" = --only ]; then
+  "$2"
+  exit
+fi
+
+flags=() stages=() failed=()
+export LABEL=gpu DEVICE=cuda CMRF_REQUIRE_GPU=1 REHEARSAL=
+while [ $# -gt 0 ]; do
+  case $1 in
+    --sources)
+      for library in GOOGLETEST:googletest ZLIB:zlib CLI11:cli11 NLOHMANN_JSON:json NLOHMANN_JSON:nlohmann; do
+        folder=$(find -L "$(realpath "$2")" -mindepth 1 -maxdepth 1 -type d -iname "${library#*:}*" -print -quit)
+        [ -z "$folder" ] || flags+=("-DFETCHCONTENT_SOURCE_DIR_${library%:*}=$folder")
+      done
+      shift
+      ;;
+    --rehearse) LABEL=interpreted DEVICE=cpu REHEARSAL=1 && unset CMRF_REQUIRE_GPU ;;
+    main | operators | sanitize | python | bench) stages+=("$1") ;;
+    *) sed -n '2,/^set /s/^# \?//p' "$script" >&2 && exit 2 ;;
+  esac
+  shift
+done
+[ ${#stages[@]} -gt 0 ] || stages=(main operators sanitize python bench)
+
+cd "$(dirname "$script")/.."
+PYTHON=$(command -v "${PYTHON:-python3}")
+export PYTHON PYTHONPATH=$PWD/$build/python${PYTHONPATH:+:$PYTHONPATH}
+if [ -z "$REHEARSAL" ] && ! "$PYTHON" -c 'import torch; torch.zeros(1, device="cuda")' 2>/dev/null; then
+  echo "skipped: $PYTHON has no PyTorch that sees a GPU" >&2
   exit 77
 fi
 
-if ! cmake -S . -B $build -DCMRF_TESTS=ON -DPython_EXECUTABLE="$python" -DFETCHCONTENT_FULLY_DISCONNECTED=ON \
-  -DCMAKE_CUDA_ARCHITECTURES="$architecture" -DCMRF_GTEST_SOURCE="$gtest"; then
-  echo "If GoogleTest is not installed, give its source folder as the argument." >&2
-  exit 1
-fi
-cmake --build $build --parallel "$(nproc)" || exit 1
-echo "== build: $SECONDS s"
+cmake -S . -B $build -DCMRF_TESTS=ON -DCMRF_COMMAND=ON -DPython_EXECUTABLE="$PYTHON" \
+  -DFETCHCONTENT_FULLY_DISCONNECTED=ON "${flags[@]}" || exit 1
 
-stage "CUDA against the CPU" 90 $build/tests/api_tests --gtest_filter='Cuda.*'
-same_samples() {
-  local sample=("$1/bin/cmrf" sample tests/data/named.cnf -n 100000 --seed 1)
-  "${sample[@]}" -o "$1/samples" && "${sample[@]}" --device cuda | cmp - "$1/samples"
-}
-export -f same_samples
-if [ -x $build/bin/cmrf ]; then
-  stage "the command on CUDA" 20 bash -c "same_samples $build"
-else
-  echo "== the command is skipped: it needs CLI11 and nlohmann_json"
-fi
-stage "demo" 30 $build/examples/train
-
-# Torch's caching allocator would hide reads past the end of a block.
-sanitize() {
-  PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool "$2" --error-exitcode 1 \
-    --kernel-name kns=cmrf "$1/tests/api_tests" --gtest_filter="$3" 2>&1 | tail -n 30
-}
-sanitize_all() {
-  local status=0 jobs=() job
-  set -o pipefail
-  sanitize "$1" memcheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
-  sanitize "$1" synccheck 'Cuda.*-*LargeBatches*' & jobs+=($!)
-  sanitize "$1" racecheck 'Cuda.EveryMethod*' & jobs+=($!)
-  for job in "${jobs[@]}"; do wait "$job" || status=1; done
-  return $status
-}
-export -f sanitize sanitize_all
-stage "compute-sanitizer" 200 bash -c "sanitize_all $build"
-
-stage "host tests" 60 ctest --test-dir $build --parallel "$(nproc)" --output-on-failure \
-  --exclude-regex '^(Cuda\.|installed_package|demo)'
-if "$python" -c 'import cmrf, pytest'; then
-  stage "the speed targets" 80 "$python" bench/run.py peers --device cuda --build $build --limit 5
-  stage "Python on CUDA" 90 "$python" -m pytest -q -k cuda
-else
-  echo "== Python stages skipped: they need pytest and Python's headers"
-fi
-
-echo "== total: $SECONDS s; failed: ${failed[*]:-none}"
+for stage in "${stages[@]}"; do
+  start=$SECONDS
+  echo "== $stage"
+  timeout $limit "$script" --only "$stage" || failed+=("$stage")
+  echo "== $stage: $((SECONDS - start)) s"
+done
+echo "== failed: ${failed[*]:-none}"
 [ ${#failed[@]} -eq 0 ]

@@ -12,7 +12,16 @@ from settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 # Those of kernels/CMakeLists.txt that change the code.
-FLAGS = ("-std=c++20", "-O3", "-DNDEBUG", "--fmad=false", "-I.", "-Iinclude", "-arch=sm_90")
+FLAGS = (
+    "-std=c++20",
+    "-O3",
+    "-DNDEBUG",
+    "--fmad=false",
+    "-I.",
+    "-Iinclude",
+    "-arch=compute_75",
+    "-code=sm_90",
+)
 COLUMNS = {
     "Registers": r"Used (\d+) registers",
     "Spill stores": r"(\d+) bytes spill stores",
