@@ -22,6 +22,8 @@ struct Record {
   int64_t bits() const {
     return std::ranges::count_if(cells, [](auto cell) { return parse_bit(cell).has_value(); });
   }
+
+  bool starts_with_quote() const { return trimmed(line).starts_with('"'); }
 };
 
 // A semicolon comes before a comma, which may be a decimal one.
@@ -36,6 +38,26 @@ std::vector<Record> ways_to_split(const LineScanner& in) {
     }
   }
   return records;
+}
+
+// R's write.table gives the names of the rows no heading, so each row has one cell more than the
+// header. So does a table whose last heading is missing, and reading that as R's would shift every
+// column. The first cell must therefore be no value: either it is in quotes and others are not, or
+// it is not 0 or 1 where a variable would need that. R's own names are 1, 2 and on, which shows by
+// the second row. Gives the rows' delimiter, which a header of one cell cannot tell.
+std::optional<char> delimiter_of_named_rows(LineScanner in, const TableLayout& layout) {
+  const int64_t width = std::ssize(layout.variables) + 1;
+  for (int rows = 0; rows < 2 && in.next_line(); rows += in.at_line_end() ? 0 : 1) {
+    for (const Record& row : ways_to_split(in)) {
+      if ((row.delimiter == layout.delimiter || width == 2) && std::ssize(row.cells) == width &&
+          !row.cells.back().empty() &&
+          ((row.starts_with_quote() && std::ranges::count(row.line, '"') < 2 * width) ||
+           (layout.variables[0] != kIgnoredColumn && !parse_bit(row.cells[0])))) {
+        return row.delimiter;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 class LayoutReader {
@@ -88,7 +110,8 @@ class LayoutReader {
 
   std::optional<TableLayout> as_header(const Record& record) {
     // Words of a title are no header, and neither are values, unless above an index as ",0,1" is.
-    const bool is_prose = record.delimiter == ' ' && record.filled() > num_vars_ + 1;
+    const bool is_prose =
+        record.delimiter == ' ' && record.filled() > num_vars_ + 1 && !record.starts_with_quote();
     const bool is_values = record.bits() == record.filled() && !record.cells[0].empty();
     if (record.filled() < num_vars_ || is_prose || is_values) {
       return std::nullopt;
@@ -104,6 +127,11 @@ class LayoutReader {
       if (match.variables[column] == kIgnoredColumn && !header.cells[column].empty()) {
         layout.ignored_columns.push_back(unescaped(header.cells[column]));
       }
+    }
+    if (const std::optional<char> delimiter = delimiter_of_named_rows(in_, layout)) {
+      layout.delimiter = *delimiter;
+      layout.variables.insert(layout.variables.begin(), kIgnoredColumn);
+      layout.has_row_names = true;
     }
     return layout;
   }

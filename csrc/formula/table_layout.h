@@ -11,6 +11,7 @@ struct TableLayout {
   std::vector<int32_t> variables;  // [column], or kIgnoredColumn
   std::string_view header;         // Its line; empty if there is none.
   std::vector<std::string> ignored_columns;
+  bool has_row_names = false;  // The first column has no heading, not even an empty one.
 };
 
 // Leaves the scanner so that the next line is the first after the header.

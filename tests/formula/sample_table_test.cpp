@@ -74,6 +74,31 @@ TEST(SampleTable, ReadsTablesAsSpreadsheetsAndDataFramesSaveThem) {
               ElementsAre("Sold"));
 }
 
+TEST(SampleTable, ReadsRowNamesThatHaveNoHeading) {
+  expect_rows(
+      kNamed,
+      {"\"Base\" \"Dark mode\" \"Sync\"\n\"1\" 1 0 0\n\"2\" 0 1 1\n",
+       "\"Sync\" \"Base\" \"Dark.mode\"\r\n\"a b\" FALSE TRUE FALSE\r\n\"0\" TRUE FALSE TRUE\r\n",
+       "\"id\" \"Base\" \"Dark.mode\" \"Sync\" \"note\"\n\"1\" 7 1 0 0 \"x y\"\n\"2\" 8 0 1 1 NA\n",
+       "Base\tDark mode\tSync\n1\t1\t0\t0\n\n2\t0\t1\t1\n",
+       "\"Base\",\"Dark mode\",\"Sync\"\n\"1\",\"1\",\"0\",\"0\"\n\"2\",\"0\",\"1\",\"1\"\n"});
+  expect_rows(kUnnamed, {"\"V1\" \"V2\" \"V3\"\n\"1\" 1 0 0\n\"2\" 0 1 1\n",
+                         "\"a\" \"b\" \"c\"\n\"1\" 1 0 0\n\"2\" 0 1 1\n"});
+  EXPECT_THAT(read(kUnnamed, "\"V1\" \"V2\" \"V3\"\n\"1\" 0 1 0\n").values, ElementsAre(0, 1, 0));
+  EXPECT_THAT(read("p cnf 1 0\n", "\"V1\"\n\"1\" 0\n\"2\" 1\n").values, ElementsAre(0, 1));
+}
+
+// In each of these, the heading that is missing could as well be the last.
+TEST(SampleTable, ShiftsNoColumnsOnAGuess) {
+  expect_error(kNamed, "Base,Dark mode,Sync\n1,0,0,1\n0,1,1,1\n",
+               "line 2: the row has a cell in column 4");
+  expect_error(kUnnamed, "x1,x2,x3\n\"1\",\"0\",\"0\",\"1\"\n",
+               "line 2: the row has a cell in column 4");
+  expect_error(kUnnamed, "id,x1,x2,x3\n7,1,0,0,1\n8,0,1,1,1\n",
+               "line 2: the row has a cell in column 5");
+  expect_error(kUnnamed, "x1,x2,x3,note\n\"1\",1,0,0,a\n1,0,0,1\n", "line 3: the row has 4 cells");
+}
+
 TEST(SampleTable, NamesTheLineAndTheCause) {
   expect_error(kNamed, "", "d.csv, line 1: found no samples");
   expect_error(kNamed, "Base,Dark mode,Sync\n", "ends without a sample");
