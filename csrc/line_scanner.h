@@ -63,6 +63,10 @@ inline std::string printable(std::string_view word) {
 inline bool is_space(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+inline bool is_digits(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, is_digit);
+}
+
 inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) {
     text.remove_prefix(1);
@@ -137,6 +141,8 @@ class LineScanner {
   }
 
   std::string_view rest_of_line() const { return line_; }
+  // Takes back the words read since rest_of_line() gave `rest`.
+  void go_back_to(std::string_view rest) { line_ = rest; }
   int64_t line_number() const { return line_number_; }
   // Where the next line starts in the text.
   size_t position() const { return position_; }
@@ -151,10 +157,14 @@ class LineScanner {
     fail_at(std::max<int64_t>(line_number_, 1), pieces...);
   }
 
+  [[noreturn]] void fail_expecting(const char* what, std::string_view word) const {
+    fail("expected ", what, ", found ", word.empty() ? "the end of the line" : printable(word));
+  }
+
   int64_t integer(std::string_view word, const char* what) const {
     const auto number = parse_number<int64_t>(word);
     if (!number) {
-      fail("expected ", what, ", found ", word.empty() ? "the end of the line" : printable(word));
+      fail_expecting(what, word);
     }
     return *number;
   }

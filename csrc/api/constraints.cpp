@@ -19,6 +19,11 @@ Constraints Constraints::from_dimacs(const std::filesystem::path& path,
   return Constraints(ops::from_dimacs(path.string(), options.weights, options.projection));
 }
 
+Constraints Constraints::from_circuit(const std::filesystem::path& path,
+                                      std::optional<int64_t> num_vars) {
+  return Constraints(ops::from_circuit(path.string(), num_vars));
+}
+
 Constraints Constraints::from_dense(const DenseForm& dense) {
   return Constraints(ops::from_dense(dense.w, dense.b,
                                      dense.v.defined() ? OptionalTensor(dense.v) : std::nullopt));

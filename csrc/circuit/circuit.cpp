@@ -64,7 +64,9 @@ void check_node(const Circuit& circuit, int32_t node, int num_vars) {
   }
 }
 
-void check_structure(const Circuit& circuit, int num_vars) {
+}  // namespace
+
+void validate_structure(const Circuit& circuit, int num_vars) {
   check_shape(circuit);
   for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
     check_node(circuit, node, num_vars);
@@ -83,8 +85,6 @@ void check_structure(const Circuit& circuit, int num_vars) {
                               std::to_string(overlap->variable) + " twice");
   }
 }
-
-}  // namespace
 
 std::optional<Overlap> find_overlap(const Circuit& circuit) {
   if (circuit.literals.items.empty()) {
@@ -111,21 +111,36 @@ std::optional<Overlap> find_overlap(const Circuit& circuit) {
   return std::nullopt;
 }
 
-void validate(const Circuit& circuit, int num_vars) {
-  check_structure(circuit, num_vars);
-  std::vector<int32_t> holder(2 * static_cast<size_t>(std::max(num_vars, 0)), -1);
+std::vector<int32_t> decision_literals(const Circuit& circuit, int num_vars) {
+  std::vector<int32_t> decisions(circuit.num_nodes(), kNoDecision);
+  std::vector<int32_t> holder(2 * static_cast<size_t>(num_vars), -1);
   for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
-    const int first = circuit.branch_begin[node];
-    if (circuit.branch_begin[node + 1] == first + 1) {
-      continue;
+    if (const int first = circuit.branch_begin[node]; circuit.is_choice(node)) {
+      for (const int32_t literal : circuit.literals[first + 1]) {
+        holder[literal] = node;
+      }
+      for (const int32_t literal : circuit.literals[first]) {
+        decisions[node] = holder[negated(literal)] == node ? literal : decisions[node];
+      }
     }
-    for (const int32_t literal : circuit.literals[first]) {
-      holder[literal] = node;
+  }
+  return decisions;
+}
+
+std::optional<int32_t> find_undecided_choice(const Circuit& circuit, int num_vars) {
+  const std::vector<int32_t> decisions = decision_literals(circuit, num_vars);
+  for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
+    if (circuit.is_choice(node) && decisions[node] == kNoDecision) {
+      return node;
     }
-    const auto is_opposed = [&](int32_t literal) { return holder[negated(literal)] == node; };
-    if (std::ranges::none_of(circuit.literals[first + 1], is_opposed)) {
-      reject(node, "is not a decision: its branches hold no opposite literals");
-    }
+  }
+  return std::nullopt;
+}
+
+void validate(const Circuit& circuit, int num_vars) {
+  validate_structure(circuit, num_vars);
+  if (const std::optional<int32_t> node = find_undecided_choice(circuit, num_vars)) {
+    reject(*node, "is not a decision: its branches hold no opposite literals");
   }
 }
 

@@ -7,12 +7,19 @@
 
 namespace cmrf {
 
-// Reads a decision-DNNF in the format of d4, which Ganak also writes. The result passes validate().
+struct CircuitFile {
+  int num_vars;
+  Circuit circuit;
+};
+
+// Reads a circuit in the format of d4, of c2d or of the SDD package. The result passes
+// validate_structure(), and its branches exclude each other. Without `num_vars`, the variables end
+// at the count in c2d's header, or else at the highest one in the file.
 //
 // Throws std::invalid_argument, with `source` and the line, if the text is damaged, is not
-// decomposable, has a disjunction that is not a decision, or has no solution. The format states no
-// size, so a file that has lost whole arcs can pass for another circuit: attach_circuit() looks for
-// that.
-Circuit parse_nnf(std::string_view text, int num_vars, const std::string& source);
+// decomposable, has a disjunction whose arms may overlap, or has no solution. The format of d4
+// states no size, so a file that has lost whole arcs can pass for another circuit.
+CircuitFile parse_circuit(std::string_view text, std::optional<int> num_vars,
+                          const std::string& source);
 
 }  // namespace cmrf

@@ -41,7 +41,7 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, CommonO
 
 void add_annotation_flags(CLI::App& command, DimacsOptions& dimacs) {
   command.add_flag_callback(
-      "--no-weights", [&] { dimacs.weights = false; }, "Ignore the file's weights");
+      "--no-weights", [&] { dimacs.weights = false; }, "Ignore the file's weights and multiplier");
   command.add_flag_callback(
       "--no-projection", [&] { dimacs.projection = false; }, "Ignore the file's projection");
 }

@@ -25,7 +25,7 @@ constexpr int kMaxDigits = 12;
 // operations for each variable, and no intermediate logarithm exceeds the sum of the weights'.
 double rounding_error(const Formula& formula) {
   constexpr double kOperationsEach = 4;
-  double magnitude = formula.num_vars + 1;
+  double magnitude = formula.num_vars + 1 + std::abs(formula.multiplier.log);
   for (const double log_weight : formula.log_weights) {
     magnitude += std::abs(log_weight);
   }
@@ -71,8 +71,10 @@ CountReport count_solutions(const Job& job, const kernels::Strategy& strategy, i
   }
   // The error of the logarithm is the relative error of the count, whose first digit may be a 9.
   const int digits = std::min(decimals_above(2 * rounding_error(job.formula())), kMaxDigits);
+  const std::optional<WholeNumber>& factor = job.formula().multiplier.whole;
   const std::optional<std::string> integer =
-      report.is_weighted ? std::nullopt : exact_count(plan, log_count.value, poll_interrupt);
+      report.is_weighted || !factor ? std::nullopt
+                                    : exact_count(plan, *factor, log_count.value, poll_interrupt);
   report.kind = integer ? Kind::kInteger : Kind::kRounded;
   report.count = integer.value_or(exponential(log_count.value, digits));
   report.log_decimals = std::max(digits, 0);

@@ -11,9 +11,10 @@ namespace {
 
 class DimacsParser {
  public:
-  DimacsParser(std::string_view text, const std::string& source) : in_(text, source) {}
+  DimacsParser(std::string_view text, const std::string& source, const DimacsOptions& options)
+      : in_(text, source), options_(options) {}
 
-  Formula parse(const DimacsOptions& options) {
+  Formula parse() {
     while (in_.next_line()) {
       if (int64_t literal = 0; has_header() && in_.take_short_integer(literal)) {
         read_clauses(literal);
@@ -24,27 +25,53 @@ class DimacsParser {
       }
     }
     check_end();
-    const std::vector<int32_t> shown = shown_variables();
-    if (!weights_.empty()) {
-      std::vector<double> log_weights = weights_.log_weights(in_, formula_.num_vars);
-      if (options.weights) {
-        apply_weights(std::move(log_weights));
-      }
-    }
     formula_.names = names_.names(formula_.num_vars);
-    return options.projection && has_projection_ ? projected(formula_, shown) : std::move(formula_);
+    formula_.multiplier = multiplier_.multiplier();
+    if (!weights_.empty()) {
+      formula_.log_weights = weights_.log_weights(in_, formula_.num_vars);
+    }
+    if (const std::vector<int32_t> shown = shown_variables();
+        options_.projection && has_projection_) {
+      formula_ = projected(formula_, shown);
+    }
+    forbid_zero_weights();
+    return std::move(formula_);
   }
 
  private:
   void read_line(std::string_view word) {
-    if (word == "c") {
-      read_comment();
-    } else if (word == "p") {
+    switch (const Directive directive = read_directive(word, in_)) {
+      case Directive::kNone:
+        return read_statement(word);
+      case Directive::kComment:
+        if (word == "c") {
+          const std::string_view first = in_.next_word();
+          names_.read(first, in_.rest_of_line());
+        }
+        return;
+      case Directive::kWeight:
+      case Directive::kShortWeight:
+        if (options_.weights) {
+          weights_.read(in_, directive);
+        }
+        return;
+      case Directive::kMultiplier:
+      case Directive::kShift:
+        if (options_.weights) {
+          multiplier_.read(in_, directive);
+        }
+        return;
+      case Directive::kShow:
+        has_projection_ = true;
+        return read_variables(shown_);
+      case Directive::kOptionallyShow:
+        return read_variables(optional_);
+    }
+  }
+
+  void read_statement(std::string_view word) {
+    if (word == "p") {
       read_header();
-    } else if (word == "w") {
-      weights_.read(in_);
-    } else if (word.starts_with('c')) {
-      return;
     } else if (!has_header()) {
       in_.fail("expected the header 'p cnf VARIABLES CLAUSES' in plain or gzipped text, found ",
                printable(word));
@@ -52,19 +79,6 @@ class DimacsParser {
       read_xor(in_.integer(word.size() > 1 ? word.substr(1) : in_.next_word(), "a literal"));
     } else {
       read_clauses(in_.integer(word, "a literal"));
-    }
-  }
-
-  void read_comment() {
-    const std::string_view first = in_.next_word();
-    names_.read(first, in_.rest_of_line());
-    const std::string_view second = in_.next_word();
-    if (first == "ind" && second.find_first_of("+-0123456789") == 0) {
-      read_projection(second);
-    } else if (first == "p" && second == "show") {
-      read_projection(in_.next_word());
-    } else if (first == "p" && second == "weight") {
-      weights_.read(in_);
     }
   }
 
@@ -140,9 +154,9 @@ class DimacsParser {
     clause_.clear();
   }
 
-  void read_projection(std::string_view word) {
-    has_projection_ = true;
-    for (; !word.empty() && word != "0"; word = in_.next_word()) {
+  void read_variables(std::vector<int32_t>& list) {
+    for (std::string_view word = in_.next_word(); !word.empty() && word != "0";
+         word = in_.next_word()) {
       const int64_t number = in_.integer(word, "a variable to show");
       if (number <= 0) {
         in_.fail("expected a variable to show, found ", number);
@@ -151,28 +165,37 @@ class DimacsParser {
         largest_shown_ = number;
         line_of_largest_shown_ = in_.line_number();
       }
-      shown_.push_back(static_cast<int32_t>(number - 1));
+      list.push_back(static_cast<int32_t>(number - 1));
     }
     in_.expect_end();
   }
 
+  // The shown variables determine the optional ones, so showing one changes no count by itself.
+  // Ganak counts the weights of both, and here a weight needs a column.
   std::vector<int32_t> shown_variables() {
     if (largest_shown_ > formula_.num_vars) {
       reject_literal(in_, line_of_largest_shown_, largest_shown_, formula_.num_vars);
     }
+    std::ranges::sort(optional_);
+    std::ranges::copy_if(weights_.variables(), std::back_inserter(shown_),
+                         [&](int32_t v) { return std::ranges::binary_search(optional_, v); });
     std::ranges::sort(shown_);
     return {shown_.begin(), std::ranges::unique(shown_).begin()};
   }
 
-  // A weight of 0 becomes a unit clause, so that every logit stays finite.
-  void apply_weights(std::vector<double> log_weights) {
-    for (Literal literal = 0; literal < std::ssize(log_weights); ++literal) {
-      if (std::isinf(log_weights[literal])) {
-        log_weights[literal] = 0;
+  // A weight of 0 becomes a clause, so that every logarithm stays finite. This comes after the
+  // projection because Ganak drops all weights of hidden variables, even those of 0.
+  void forbid_zero_weights() {
+    for (Literal literal = 0; literal < std::ssize(formula_.log_weights); ++literal) {
+      if (std::isinf(formula_.log_weights[literal])) {
+        formula_.log_weights[literal] = 0;
         add_clause(std::array{negated(literal)});
       }
     }
-    formula_.log_weights = std::move(log_weights);
+    if (std::isinf(formula_.multiplier.log)) {
+      formula_.multiplier = {};
+      add_clause({});
+    }
   }
 
   void check_end() const {
@@ -190,14 +213,17 @@ class DimacsParser {
   bool has_header() const { return declared_clauses_ >= 0; }
 
   LineScanner in_;
+  DimacsOptions options_;
   Formula formula_;
   std::vector<Literal> clause_;
   int64_t declared_clauses_ = -1;
   int64_t found_clauses_ = 0;
   // Annotations may come before the header, so they are checked at the end.
   WeightLines weights_;
+  MultiplierLines multiplier_;
   NameLines names_;
   std::vector<int32_t> shown_;
+  std::vector<int32_t> optional_;
   int64_t largest_shown_ = 0;
   int64_t line_of_largest_shown_ = 0;
   bool has_projection_ = false;
@@ -207,7 +233,7 @@ class DimacsParser {
 
 Formula parse_dimacs(std::string_view text, const std::string& source,
                      const DimacsOptions& options) {
-  return DimacsParser(text, source).parse(options);
+  return DimacsParser(text, source, options).parse();
 }
 
 }  // namespace cmrf

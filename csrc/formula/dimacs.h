@@ -6,7 +6,8 @@
 
 namespace cmrf {
 
-// Which of a file's annotations take effect. They are checked in any case.
+// Which of a file's annotations take effect. The multiplier counts as a weight. Weights that are
+// off are not read at all, since other programs allow negative and complex ones.
 struct DimacsOptions {
   bool weights = true;
   bool projection = true;

@@ -4,6 +4,7 @@
 
 #include "csrc/formula/dimacs.h"
 #include "csrc/formula/weight_lines.h"
+#include "csrc/formula/weight_text.h"
 
 namespace cmrf {
 namespace {
@@ -52,8 +53,6 @@ std::string with_logits(std::string_view dimacs_text, const Formula& formula,
   for (int v = 0; v < formula.num_vars; ++v) {
     is_shown[formula.file_number(v) - 1] = true;
   }
-  // Weights that were turned off must not come back on, even those of 0.
-  const bool weights_were_off = formula.log_weights.empty() && formula.num_vars > 0;
 
   LineScanner in(dimacs_text, "the formula");
   WeightLines old_weights;
@@ -65,10 +64,9 @@ std::string with_logits(std::string_view dimacs_text, const Formula& formula,
       text += dimacs_text.substr(start);
       break;
     }
-    if (word == "w" || (word == "c" && in.next_word() == "p" && in.next_word() == "weight")) {
-      const int64_t literal = old_weights.read(in);
-      if (weights_were_off || literal == 0 || literal < -total || literal > total ||
-          is_shown[std::abs(literal) - 1]) {
+    if (const Directive directive = read_directive(word, in);
+        directive == Directive::kWeight || directive == Directive::kShortWeight) {
+      if (is_shown.at(std::abs(old_weights.read(in, directive)) - 1)) {
         continue;
       }
     }
@@ -82,8 +80,7 @@ std::string with_logits(std::string_view dimacs_text, const Formula& formula,
   }
   const char* line_end =
       std::string_view(text).substr(0, header_end).ends_with("\r\n") ? "\r\n" : "\n";
-  const std::vector<double> before =
-      (weights_were_off ? WeightLines() : std::move(old_weights)).log_weights(in, total);
+  const std::vector<double> before = old_weights.log_weights(in, total);
   return text.insert(header_end, weight_lines(formula, logits, before, line_end));
 }
 

@@ -57,10 +57,9 @@ void require_all_shown(const Formula& formula, const char* operation) {
 }
 
 Formula projected(const Formula& formula, std::span<const int32_t> shown) {
-  require(formula.soft_clauses.size() == 0 && !formula.circuit,
-          "project the constraints before adding soft clauses or a circuit");
+  require(formula.soft_clauses.size() == 0, "project the constraints before adding soft clauses");
   const int total = formula.num_vars + formula.num_hidden;
-  Formula result;
+  Formula result{.multiplier = formula.multiplier};
   std::vector<int> renamed(total, -1);
   for (const int v : shown) {
     require(renamed[v] < 0, "the projection lists variable ", v + 1, " twice");

@@ -19,10 +19,25 @@ using kernels::negated;
 using kernels::positive;
 using kernels::variable_of;
 
-// With these, every array that a plan derives has 32-bit indices.
-inline constexpr int64_t kMaxVariables = int64_t{1} << 26;
+// With these and kMaxVariables, every array that a plan derives has 32-bit indices.
 inline constexpr int64_t kMaxClauses = int64_t{1} << 26;
 inline constexpr int64_t kMaxLiterals = int64_t{1} << 27;
+
+// digits * 2^doublings
+struct WholeNumber {
+  std::string digits = "1";
+  int64_t doublings = 0;
+
+  bool operator==(const WholeNumber&) const = default;
+};
+
+// A factor in the weight of every solution. It changes counts and log Z, and no probability.
+struct Multiplier {
+  double log = 0;
+  std::optional<WholeNumber> whole = WholeNumber{};  // if it is known to be one, for exact counts
+
+  bool operator==(const Multiplier&) const = default;
+};
 
 struct Formula {
   int num_vars = 0;  // those that samples show
@@ -36,7 +51,8 @@ struct Formula {
   std::vector<double> log_weights;    // [literal] finite, from a file; or empty
   std::vector<int32_t> file_numbers;  // [variable] its number before projection; or empty
   std::vector<std::string> names;     // [variable] the file's bytes, "" if it has none; or empty
-  std::optional<Circuit> circuit;     // from another compiler
+  std::optional<Circuit> circuit;     // from another compiler, with exactly the solutions
+  Multiplier multiplier;              // finite, from a file
 
   int num_features() const { return num_vars + soft_clauses.size(); }
   int32_t file_number(int v) const { return file_numbers.empty() ? v + 1 : file_numbers[v]; }
@@ -70,7 +86,8 @@ DimacsClauses to_dimacs_clauses(const Ragged& clauses);
 // Throws if the formula has hidden variables, for which `operation` has no column.
 void require_all_shown(const Formula& formula, const char* operation);
 
-// Hides all variables but `shown`, which are numbered from 0 in that order.
+// Hides all variables but `shown`, which are numbered from 0 in that order. A given circuit is of
+// the variables that were shown before, so it is left behind.
 Formula projected(const Formula& formula, std::span<const int32_t> shown);
 
 // Each shown variable's name, or none, and a line feed.

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "csrc/circuit/compiler.h"
-#include "csrc/circuit/satisfiability.h"
+#include "csrc/circuit/completeness.h"
 #include "csrc/circuit/upward_sets.h"
 #include "csrc/formula/simplify.h"
 #include "csrc/interrupt.h"
@@ -13,36 +12,14 @@
 namespace cmrf {
 namespace {
 
-constexpr int64_t kSearchShare = 30;  // of the compiler's limit
+constexpr const char* kWithoutProof =
+    "; Constraints.from_circuit takes the circuit itself as the rules";
 
-// Each node gets a variable, which any of its branches implies. The root's can then be false just
-// where the circuit is.
-bool finds_missing_solution(const Formula& formula, const Circuit& circuit) {
-  const auto holds = [&](int32_t node) { return positive(formula.num_vars + node); };
-  Ragged clauses = formula.clauses;
-  for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
-    for (int branch = circuit.branch_begin[node]; branch < circuit.branch_begin[node + 1];
-         ++branch) {
-      std::ranges::transform(circuit.literals[branch], std::back_inserter(clauses.items), negated);
-      for (const int32_t child : circuit.children[branch]) {
-        clauses.items.push_back(negated(holds(child)));
-      }
-      clauses.push_back(std::array{holds(node)});
-    }
-  }
-  return solve(formula.num_vars + circuit.num_nodes(), normalized(clauses),
-               std::array{negated(holds(circuit.num_nodes() - 1))},
-               default_compile_limits().work / kSearchShare,
-               poll_interrupt) == Satisfiability::kSatisfiable;
-}
-
-}  // namespace
-
-// A node's set holds the clauses, of one block, that all of its models satisfy.
-std::optional<std::vector<Literal>> find_violable_clause(const Formula& formula,
+// One of the normalized `clauses` that some model of the circuit violates. A node's set holds the
+// clauses, of one block, that all of its models satisfy.
+std::optional<std::vector<Literal>> find_violable_clause(int num_vars, const Ragged& clauses,
                                                          const Circuit& circuit) {
-  const Ragged clauses = normalized(formula.clauses);
-  UpwardSets sets(circuit, formula.num_vars);
+  UpwardSets sets(circuit, num_vars);
   for (int first = 0; first < clauses.size(); first += UpwardSets::kSize) {
     const int count = std::min(UpwardSets::kSize, clauses.size() - first);
     std::map<Literal, UpwardSets::Set> holding;
@@ -65,18 +42,84 @@ std::optional<std::vector<Literal>> find_violable_clause(const Formula& formula,
   return std::nullopt;
 }
 
-void attach_circuit(Formula& formula, Circuit circuit, const std::string& source) {
+// Each node gets a hidden variable, which implies the literals and children of the branch that its
+// decision selects. A choice without a decision literal gets another one to select with. With the
+// root's variable true, the others can be set just where the circuit holds.
+Formula as_clauses(const Circuit& circuit, int num_vars) {
+  const int64_t edges = std::ssize(circuit.literals.items) + std::ssize(circuit.children.items);
+  require(num_vars + 2 * int64_t{circuit.num_nodes()} <= kMaxVariables && 3 * edges < kMaxLiterals,
+          "a circuit of ", circuit.num_nodes(), " nodes and ", edges,
+          " edges is past the limits of ", (kMaxVariables - num_vars) / 2, " nodes and ",
+          kMaxLiterals / 3, " edges");
+  Formula formula{.num_vars = num_vars, .num_hidden = circuit.num_nodes()};
+  const auto holds = [&](int32_t node) { return positive(num_vars + node); };
+  const std::vector<int32_t> decisions = decision_literals(circuit, num_vars);
+  for (int32_t node = 0; node < circuit.num_nodes(); ++node) {
+    std::vector<Literal> unless{negated(holds(node))};
+    if (circuit.is_choice(node)) {
+      unless.push_back(decisions[node] != kNoDecision ? negated(decisions[node])
+                                                      : positive(num_vars + formula.num_hidden++));
+    }
+    const auto imply = [&](Literal literal) {
+      if (literal != negated(unless.back())) {
+        formula.clauses.items.push_back(literal);
+        formula.clauses.push_back(unless);
+      }
+    };
+    for (int b = circuit.branch_begin[node]; b < circuit.branch_begin[node + 1]; ++b) {
+      std::ranges::for_each(circuit.literals[b], imply);
+      std::ranges::for_each(circuit.children[b], imply, holds);
+      unless.back() = negated(unless.back());
+    }
+  }
+  formula.clauses.push_back(std::array{holds(circuit.num_nodes() - 1)});
+  return formula;
+}
+
+}  // namespace
+
+void attach_circuit(Formula& formula, Circuit circuit, const std::string& source,
+                    const CompileLimits& limits) {
   require(formula.num_hidden == 0,
           "a circuit cannot be attached to constraints with hidden variables; "
-          "read the file with projection off, and without XORs of more than 4 literals");
-  if (const auto clause = find_violable_clause(formula, circuit)) {
+          "read the file with projection off, and without XORs of more than 4 literals",
+          kWithoutProof);
+  require(
+      !find_undecided_choice(circuit, formula.num_vars), source,
+      " is an SDD, and only a decision-DNNF can be proved to have all solutions of the constraints",
+      kWithoutProof);
+  const Ragged clauses = normalized(formula.clauses);
+  if (const auto clause = find_violable_clause(formula.num_vars, clauses, circuit)) {
     reject(source,
            " is not a circuit of these constraints: it has a model that violates the clause ",
-           describe_clause(*clause));
+           describe_clause(*clause), kWithoutProof);
   }
-  require(!finds_missing_solution(formula, circuit), source,
-          " is damaged or not a circuit of these constraints: it lacks some of their solutions");
+  const Completeness verdict =
+      prove_complete(formula.num_vars, clauses, circuit, limits, poll_interrupt);
+  require(verdict != Completeness::kLacksSolutions, source,
+          " is damaged or not a circuit of these constraints: it lacks some of their solutions",
+          kWithoutProof);
+  require(verdict == Completeness::kComplete, "proving that ", source,
+          " has all solutions of these constraints is past the compiler's limits", kWithoutProof);
   formula.circuit = std::move(circuit);
+}
+
+Formula formula_of_circuit(Circuit circuit, int num_vars) {
+  Formula formula = as_clauses(circuit, num_vars);
+  formula.circuit = std::move(circuit);
+  return formula;
+}
+
+bool fits_clauses(const Formula& formula, const Circuit& circuit) {
+  if (formula.num_hidden > 0) {
+    validate_structure(circuit, formula.num_vars);
+    const Formula stated = as_clauses(circuit, formula.num_vars);
+    return stated.num_hidden == formula.num_hidden &&
+           stated.clauses.begin == formula.clauses.begin &&
+           stated.clauses.items == formula.clauses.items;
+  }
+  validate(circuit, formula.num_vars);
+  return !find_violable_clause(formula.num_vars, normalized(formula.clauses), circuit);
 }
 
 }  // namespace cmrf

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "csrc/formula/given_circuit.h"
@@ -58,11 +57,14 @@ std::vector<int32_t> packed(const std::string& text) {
   require(std::ssize(text) <= kMaxNameBytes, "the names are past the limit of ", kMaxNameBytes,
           " bytes");
   std::vector<int32_t> words((text.size() + sizeof(int32_t) - 1) / sizeof(int32_t));
-  std::memcpy(words.data(), text.data(), text.size());
+  std::ranges::copy(text, reinterpret_cast<char*>(words.data()));
   return words;
 }
 
 std::vector<std::string> unpacked(const std::vector<int32_t>& words, int num_vars) {
+  if (words.empty()) {
+    return {};
+  }
   std::string_view text(reinterpret_cast<const char*>(words.data()),
                         words.size() * sizeof(int32_t));
   require_intact(num_vars > 0 && std::ranges::count(text, '\n') == num_vars,
@@ -81,6 +83,18 @@ auto sections_of(AnyCircuit& circuit) {
                     &circuit.children.begin, &circuit.children.items};
 }
 
+int32_t first_version_for(const Formula& formula) {
+  if (formula.multiplier.log != 0 || is_stated_by_circuit(formula)) {
+    return 3;
+  }
+  return formula.names.empty() ? 1 : 2;
+}
+
+Multiplier checked_multiplier(const std::vector<double>& log) {
+  require_intact(log.size() == 1 && std::isfinite(log[0]), "the multiplier is not one number");
+  return log[0] == 0 ? Multiplier{} : Multiplier{log[0], std::nullopt};
+}
+
 }  // namespace
 
 // FNV-1a over whole words. Each step is a bijection, so a change of any one word shows.
@@ -96,7 +110,7 @@ int32_t checksum(const StoredFormulaView& arrays) {
 }
 
 StoredFormula store(const Formula& formula) {
-  const int32_t version = formula.names.empty() ? 1 : 2;
+  const int32_t version = first_version_for(formula);
   StoredFormula arrays{std::vector<int32_t>{version, 0, formula.num_hidden}, formula.file_numbers,
                        formula.clauses.begin, formula.soft_clauses.begin};
   if (formula.file_numbers.empty()) {
@@ -108,7 +122,10 @@ StoredFormula store(const Formula& formula) {
   write_section(body, formula.soft_clauses.items);
   write_section(body, formula.log_weights);
   if (version >= 2) {
-    write_section(body, packed(name_list(formula)));
+    write_section(body, packed(formula.names.empty() ? "" : name_list(formula)));
+  }
+  if (version >= 3) {
+    write_section(body, std::vector{formula.multiplier.log});
   }
   if (formula.circuit) {
     for (const auto* section : sections_of(*formula.circuit)) {
@@ -155,13 +172,14 @@ Formula restore(const StoredFormulaView& arrays) {
   if (version >= 2) {
     formula.names = unpacked(read_section<int32_t>(body), formula.num_vars);
   }
+  if (version >= 3) {
+    formula.multiplier = checked_multiplier(read_section<double>(body));
+  }
   if (!body.empty()) {
     for (auto* section : sections_of(formula.circuit.emplace())) {
       *section = read_section<int32_t>(body);
     }
-    validate(*formula.circuit, formula.num_vars);
-    require_intact(formula.num_hidden == 0 && !find_violable_clause(formula, *formula.circuit),
-                   "the circuit does not fit the clauses");
+    require_intact(fits_clauses(formula, *formula.circuit), "the circuit does not fit the clauses");
   }
   require_intact(body.empty(), "there is data after the end");
   return formula;

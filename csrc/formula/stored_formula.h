@@ -10,8 +10,9 @@
 
 namespace cmrf {
 
-// Version 2 adds names. A formula without them is still written as version 1.
-inline constexpr int32_t kFormatVersion = 2;
+// Version 2 adds names. Version 3 adds the multiplier, and a circuit that is itself the rules. A
+// formula is written in the first version that can hold it.
+inline constexpr int32_t kFormatVersion = 3;
 
 enum StoredArray : uint8_t {
   kBody,

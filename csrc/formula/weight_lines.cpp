@@ -1,56 +1,66 @@
 #include "csrc/formula/weight_lines.h"
 
-#include <array>
 #include <cmath>
 #include <numbers>
+
+#include "csrc/formula/weight_text.h"
 
 namespace cmrf {
 namespace {
 
-constexpr long double kLogOfTen = std::numbers::ln10_v<long double>;
+// Every likelihood subtracts the multiplier from itself, and loses digits to a larger one.
+constexpr int64_t kMaxMultiplierBits = kMaxVariables;
 
-// Well within the range of a double, and of the quotient of two in a long double.
-constexpr int kPlainExponents = 300;
+constexpr const char* kWithoutWeights = "; turn weights off to read the clauses alone";
 
-// digits * 10^exponent
-struct Decimal {
-  long double digits = 1;
-  long double exponent = 0;
-};
-
-// On a copy, since GCC 12's from_chars for this type reads on until it meets a NUL.
-std::optional<long double> parse_long(std::string_view word) {
-  return parse_number<long double>(std::string(word));
+// Ganak writes such a number as "1/2+4i" or as "0.5 + 4i".
+bool is_complex(std::string_view word, std::string_view rest) {
+  return word.ends_with('i') ||
+         (trimmed(rest).find_first_of("+-") == 0 && rest.find('i') != std::string_view::npos);
 }
 
-std::optional<Decimal> parse_decimal(std::string_view word) {
-  // A double is much faster to read, but too short for 1 - W just below 1.
-  const auto plain = parse_number<double>(word);
-  if (plain && std::isnormal(*plain) && std::abs(*plain - 1) > 0.01) {
-    return Decimal{*plain};
+// `word` is the one that the scanner has just passed.
+ScaledDecimal checked_weight(const LineScanner& in, std::string_view word, const char* noun) {
+  const std::optional<ScaledDecimal> weight = parse_weight(word);
+  if (is_complex(word, in.rest_of_line())) {
+    in.fail("a complex ", noun, " is not supported", kWithoutWeights);
   }
-  const size_t mark = std::min(word.find_first_of("eE"), word.size());
-  const auto digits = parse_long(word.substr(0, mark));
-  const auto exponent = mark < word.size() ? parse_number<int64_t>(word.substr(mark + 1)) : 0;
-  if (!digits || !exponent) {
-    return std::nullopt;
+  if (!weight) {
+    in.fail_expecting(concat("a ", noun, " such as 0.3, 1.2e+4 or 3/10").c_str(), word);
   }
-  if (*exponent < -kPlainExponents || *exponent > kPlainExponents) {
-    return Decimal{*digits, static_cast<long double>(*exponent)};
+  if (weight->digits < 0) {
+    in.fail("the ", noun, " ", printable(word), " is negative, so it gives no probability",
+            kWithoutWeights);
   }
-  const auto whole = parse_long(word);
-  return whole ? std::optional(Decimal{*whole}) : std::nullopt;
+  return *weight;
 }
 
-// A decimal, or the quotient of two.
-std::optional<Decimal> parse_weight(std::string_view word) {
-  const size_t slash = std::min(word.find('/'), word.size());
-  const auto above = parse_decimal(word.substr(0, slash));
-  const auto below = slash < word.size() ? parse_decimal(word.substr(slash + 1)) : Decimal{};
-  if (!above || !below || !std::isfinite(below->digits) || below->digits <= 0) {
-    return std::nullopt;
+void read_end(LineScanner& in) {
+  if (trimmed(in.rest_of_line()) != "0") {
+    in.expect_end();
   }
-  return Decimal{above->digits / below->digits, above->exponent - below->exponent};
+}
+
+Multiplier power_of_two(const LineScanner& in, std::string_view exponent) {
+  const int64_t doublings = in.integer(exponent, "an exponent of 2");
+  return {static_cast<double>(doublings) * std::numbers::ln2,
+          doublings >= 0 ? std::optional(WholeNumber{"1", doublings}) : std::nullopt};
+}
+
+Multiplier read_multiplier(LineScanner& in, Directive directive) {
+  constexpr std::string_view kPower = "2**";  // as older releases of Arjun write it
+  const std::string_view word = in.next_word();
+  if (directive == Directive::kShift) {
+    return power_of_two(in, word);
+  }
+  if (word.starts_with(kPower)) {
+    return power_of_two(in, word.substr(kPower.size()));
+  }
+  const auto log = static_cast<double>(checked_weight(in, word, "multiplier").log());
+  if (log == 0) {
+    return {};
+  }
+  return {log, is_digits(word) ? std::optional(WholeNumber{std::string(word)}) : std::nullopt};
 }
 
 }  // namespace
@@ -60,25 +70,30 @@ void reject_literal(const LineScanner& in, int64_t line, int64_t literal, int nu
              " is out of range: the header declares 1 to ", num_vars);
 }
 
-int64_t WeightLines::read(LineScanner& in) {
+int64_t WeightLines::read(LineScanner& in, Directive directive) {
   const int64_t literal = in.next_integer("the literal of a weight");
   const std::string_view word = in.next_word();
-  const std::optional<Decimal> weight = parse_weight(word);
-  const bool is_unweighted = weight && weight->digits == -1 && weight->exponent == 0;  // Cachet
-  if (!is_unweighted && (!weight || !std::isfinite(weight->digits) || weight->digits < 0)) {
-    in.fail("expected a weight of at least 0, such as 0.3, 1.2e+4 or 3/10, found ",
-            word.empty() ? "the end of the line" : printable(word));
-  }
-  if (trimmed(in.rest_of_line()) != "0") {
-    in.expect_end();
-  }
-  if (!is_unweighted) {
-    const long double log_weight = std::log(weight->digits) + weight->exponent * kLogOfTen;
-    const long double value = weight->exponent == 0 ? weight->digits : std::exp(log_weight);
+  if (directive == Directive::kShortWeight && literal > 0 && parse_number<double>(word) == -1) {
+    // Cachet's mark for a variable whose literals both weigh 1.
+    lines_.push_back({in.line_number(), literal, 0, 0});
+    lines_.push_back({in.line_number(), -literal, 0, 0});
+  } else {
+    const ScaledDecimal weight = checked_weight(in, word, "weight");
+    const long double log_weight = weight.log();
+    const long double value = weight.exponent == 0 ? weight.digits : std::exp(log_weight);
     lines_.push_back({in.line_number(), literal, static_cast<double>(log_weight),
                       value <= 1 ? static_cast<double>(std::log(1 - value)) : NAN});
   }
+  read_end(in);
   return literal;
+}
+
+std::vector<int32_t> WeightLines::variables() const {
+  std::vector<int32_t> result;
+  for (const Line& line : lines_) {
+    result.push_back(variable_of(from_dimacs_literal(line.literal)));
+  }
+  return result;
 }
 
 std::vector<double> WeightLines::log_weights(const LineScanner& in, int num_vars) const {
@@ -111,14 +126,20 @@ std::vector<double> WeightLines::log_weights(const LineScanner& in, int num_vars
   return result;
 }
 
-std::string weight_text(double log_weight) {
-  const long double decades = log_weight / kLogOfTen;
-  const bool is_plain = std::isinf(log_weight) || std::abs(decades) < kPlainExponents;
-  const int64_t exponent = is_plain ? 0 : static_cast<int64_t>(std::floor(decades));
-  const auto digits = static_cast<double>(std::exp(log_weight - exponent * kLogOfTen));
-  std::array<char, 32> buffer{};
-  const std::string text(buffer.begin(), std::to_chars(buffer.begin(), buffer.end(), digits).ptr);
-  return is_plain ? text : text + "e" + std::to_string(exponent);
+void MultiplierLines::read(LineScanner& in, Directive directive) {
+  Multiplier multiplier = read_multiplier(in, directive);
+  read_end(in);
+  if (std::isfinite(multiplier.log) &&
+      std::abs(multiplier.log) > kMaxMultiplierBits * std::numbers::ln2) {
+    in.fail("the multiplier is outside the limits of 2^-", kMaxMultiplierBits, " to 2^",
+            kMaxMultiplierBits);
+  }
+  // CryptoMiniSat would keep the last line, and a reader might as well expect their product.
+  if (line_ > 0 && multiplier != multiplier_) {
+    in.fail("the file already has another multiplier, from line ", line_);
+  }
+  multiplier_ = std::move(multiplier);
+  line_ = in.line_number();
 }
 
 }  // namespace cmrf

@@ -1,8 +1,8 @@
 // The weights of a DIMACS file. Only their logarithms are kept, so they have no limit of range.
 #pragma once
 
+#include "csrc/formula/directives.h"
 #include "csrc/formula/formula.h"
-#include "csrc/line_scanner.h"
 
 namespace cmrf {
 
@@ -13,10 +13,14 @@ namespace cmrf {
 // Weights may come before the header, so they are collected first and checked at the end.
 class WeightLines {
  public:
-  // Reads "LITERAL WEIGHT", with or without a closing 0, and returns the literal.
-  int64_t read(LineScanner& in);
+  // Reads the arguments of a weight's directive, "LITERAL WEIGHT" with or without a closing 0, and
+  // returns the literal.
+  int64_t read(LineScanner& in, Directive directive);
 
   bool empty() const { return lines_.empty(); }
+
+  // The variables that have a line, counted from 0, in no order.
+  std::vector<int32_t> variables() const;
 
   // [literal], with -inf for a weight of 0.
   std::vector<double> log_weights(const LineScanner& in, int num_vars) const;
@@ -32,7 +36,18 @@ class WeightLines {
   std::vector<Line> lines_;
 };
 
-// The decimal whose logarithm this is.
-std::string weight_text(double log_weight);
+// The factor by which a preprocessor has made the count smaller, and which puts it right again.
+class MultiplierLines {
+ public:
+  // Reads the argument of a multiplier's directive, with or without a closing 0.
+  void read(LineScanner& in, Directive directive);
+
+  // Its logarithm is -inf if it is 0.
+  const Multiplier& multiplier() const { return multiplier_; }
+
+ private:
+  Multiplier multiplier_;
+  int64_t line_ = 0;
+};
 
 }  // namespace cmrf

@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t kFirstModulus = (uint64_t{1} << 32U) - 1;
 constexpr int kModulusBits = 31;      // at least
 constexpr double kMaxWork = 1 << 30;  // in modular products
-constexpr int kPassesOverDigits = 4;
+constexpr int kPassesOverDigits = 5;
 
 uint64_t power(uint64_t base, uint64_t exponent, uint64_t modulus) {
   uint64_t result = 1;
@@ -44,7 +44,13 @@ uint64_t share_modulo(const kernels::CircuitView& circuit, uint64_t modulus) {
 
 class Decimal {
  public:
-  explicit Decimal(uint32_t value) : limbs_{value} {}
+  explicit Decimal(std::string_view digits) {
+    while (!digits.empty()) {
+      const size_t count = std::min(kDigitsOfLimb, digits.size());
+      limbs_.push_back(std::stoul(std::string(digits.substr(digits.size() - count))));
+      digits.remove_suffix(count);
+    }
+  }
 
   uint64_t modulo(uint64_t modulus) const {
     uint64_t rest = 0;
@@ -77,6 +83,7 @@ class Decimal {
   }
 
  private:
+  static constexpr size_t kDigitsOfLimb = 9;
   static constexpr uint64_t kBase = 1'000'000'000;
 
   std::vector<uint32_t> limbs_;  // the lowest first
@@ -84,8 +91,9 @@ class Decimal {
 
 }  // namespace
 
-std::optional<std::string> exact_count(const Plan& plan, double log_count, const Poll& poll) {
-  int64_t coins = plan.num_unconstrained();
+std::optional<std::string> exact_count(const Plan& plan, const WholeNumber& factor,
+                                       double log_count, const Poll& poll) {
+  int64_t coins = plan.num_unconstrained() + factor.doublings;
   int64_t size = 0;
   std::vector<kernels::CircuitView> circuits;
   for (const PartPlan& part : plan.parts()) {
@@ -99,8 +107,9 @@ std::optional<std::string> exact_count(const Plan& plan, double log_count, const
     return std::nullopt;
   }
 
-  Decimal count(0);
-  Decimal product(1);  // of the moduli so far
+  const Decimal multiplier(factor.digits);
+  Decimal count("0");
+  Decimal product("1");  // of the moduli so far
   for (uint64_t modulus = kFirstModulus; moduli > 0; modulus -= 2) {
     // Fermat's test passes few numbers but primes, and the inverse then shows if one will do.
     if (power(2, modulus - 1, modulus) != 1) {
@@ -111,7 +120,7 @@ std::optional<std::string> exact_count(const Plan& plan, double log_count, const
     if (rest * inverse % modulus != 1) {
       continue;
     }
-    uint64_t residue = power(2, coins, modulus);
+    uint64_t residue = power(2, coins, modulus) * multiplier.modulo(modulus) % modulus;
     for (const kernels::CircuitView& circuit : circuits) {
       residue = residue * share_modulo(circuit, modulus) % modulus;
     }

@@ -16,7 +16,21 @@ namespace {
 
 constexpr int64_t kMaxDenseEntries = int64_t{1} << 30;
 
+Tensor file_log_multiplier_meta(TensorList plan) {
+  [[maybe_unused]] const PlanShape checked(plan);
+  return at::empty({}, plan[kBody].options().dtype(at::kDouble));
+}
+
+Tensor file_log_multiplier_kernel(TensorList plan) {
+  return file_log_multiplier_meta(plan).fill_(model_of(plan)->formula().multiplier.log);
+}
+
 }  // namespace
+
+TORCH_LIBRARY_FRAGMENT(cmrf, library) {
+  register_kernels(library, "file_log_multiplier", file_log_multiplier_kernel,
+                   file_log_multiplier_meta);
+}
 
 PlanTensors from_clauses(int64_t num_vars, const DimacsClauses& clauses, int64_t num_hidden) {
   check_size(num_vars, 0, 0);
@@ -27,6 +41,12 @@ PlanTensors from_clauses(int64_t num_vars, const DimacsClauses& clauses, int64_t
 
 PlanTensors from_dimacs(const std::string& path, bool weights, bool projection) {
   return to_plan(parse_dimacs(read_text(path), path, {weights, projection}));
+}
+
+PlanTensors from_circuit(const std::string& path, std::optional<int64_t> num_vars) {
+  check_size(num_vars.value_or(0), 0, 0);
+  CircuitFile file = parse_circuit(read_text(path), num_vars, path);
+  return to_plan(formula_of_circuit(std::move(file.circuit), file.num_vars));
 }
 
 PlanTensors from_dense(const Tensor& w, const Tensor& b, const OptionalTensor& v) {
@@ -99,7 +119,7 @@ PlanTensors with_potentials(TensorList plan, const OptionalTensor& pairs,
 
 PlanTensors with_circuit(TensorList plan, const std::string& path) {
   Formula formula = model_of(plan)->formula();
-  attach_circuit(formula, parse_nnf(read_text(path), formula.num_vars, path), path);
+  attach_circuit(formula, parse_circuit(read_text(path), formula.num_vars, path).circuit, path);
   return to_plan(formula);
 }
 

@@ -9,6 +9,7 @@ using PlanTensors = std::vector<Tensor>;
 
 PlanTensors from_clauses(int64_t num_vars, const DimacsClauses& clauses, int64_t num_hidden);
 PlanTensors from_dimacs(const std::string& path, bool weights, bool projection);
+PlanTensors from_circuit(const std::string& path, std::optional<int64_t> num_vars);
 PlanTensors from_dense(const Tensor& w, const Tensor& b, const OptionalTensor& v);
 PlanTensors independent_sets(const Tensor& edge_index, int64_t num_nodes);
 PlanTensors sink_free(const Tensor& edge_index, int64_t num_nodes);
@@ -24,5 +25,8 @@ Tensor names(TensorList plan);
 std::tuple<Tensor, Tensor, Tensor> to_dense(TensorList plan);
 bool is_extremal(TensorList plan);
 std::string explain(TensorList plan);
+
+// A double of shape []. Unlike the others, this one is traced, since a log weight includes it.
+inline constexpr Operator<Tensor(TensorList)> file_log_multiplier{"cmrf::file_log_multiplier"};
 
 }  // namespace cmrf::ops

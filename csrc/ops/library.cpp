@@ -106,11 +106,13 @@ TORCH_LIBRARY(cmrf, library) {
   define_kernel(library,
                 "data_mean(Tensor[] plan, Tensor logits, Tensor? evidence, Tensor data) -> Tensor");
   define_kernel(library, "file_log_weights(Tensor[] plan) -> Tensor");
+  define_kernel(library, "file_log_multiplier(Tensor[] plan) -> Tensor");
 
   define(library, "from_clauses(int num_vars, int[][] clauses, int num_hidden=0) -> Tensor[]",
          from_clauses);
   define(library, "from_dimacs(str path, bool weights=True, bool projection=True) -> Tensor[]",
          from_dimacs);
+  define(library, "from_circuit(str path, int? num_vars=None) -> Tensor[]", from_circuit);
   define(library, "from_dense(Tensor W, Tensor b, Tensor? V=None) -> Tensor[]", from_dense);
   define(library, "independent_sets(Tensor edge_index, int num_nodes) -> Tensor[]",
          independent_sets);

@@ -17,7 +17,7 @@ struct DenseForm {
   at::Tensor v;
 };
 
-/// Which of a DIMACS file's annotations take effect.
+/// Which of a DIMACS file's annotations take effect. The multiplier counts as a weight.
 struct FileOptions {
   bool weights = true;
   bool projection = true;
@@ -35,6 +35,10 @@ class CMRF_API Constraints {
   /// Plain or gzipped.
   static Constraints from_dimacs(const std::filesystem::path& path,
                                  const FileOptions& options = {});
+  /// The models of a circuit that d4, c2d or the SDD package wrote, plain or gzipped. Only c2d
+  /// states the number of variables. For the others, the default is the highest one in the file.
+  static Constraints from_circuit(const std::filesystem::path& path,
+                                  std::optional<int64_t> num_vars = std::nullopt);
   /// V follows from W. It may be undefined, and is checked otherwise.
   static Constraints from_dense(const DenseForm& dense);
   /// A variable for each node. `edge_index` is [2, E], with each edge once.
@@ -51,7 +55,8 @@ class CMRF_API Constraints {
   Constraints with_potentials(const std::optional<at::Tensor>& pairs,
                               const Clauses& soft_clauses = {}) const;
 
-  /// Uses the .nnf file that d4 or Ganak compiled from these constraints.
+  /// Uses the .nnf file that d4, Ganak or c2d compiled from these constraints. Throws unless it can
+  /// prove that the circuit has exactly their solutions.
   Constraints with_circuit(const std::filesystem::path& path) const;
 
   int64_t num_vars() const;

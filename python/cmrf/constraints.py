@@ -41,6 +41,14 @@ class Constraints:
         )
 
     @staticmethod
+    def from_circuit(path: str | os.PathLike[str], num_vars: int | None = None) -> "Constraints":
+        """The models of a circuit that d4, c2d or the SDD package wrote, plain or gzipped.
+
+        Only c2d states `num_vars`. For the others, the default is the highest variable in the file.
+        """
+        return Constraints.from_plan(torch.ops.cmrf.from_circuit(os.fspath(path), num_vars))
+
+    @staticmethod
     def from_dense(w: Tensor, b: Tensor, v: Tensor | None = None) -> "Constraints":
         """From the poster's tensors, as `to_dense` gives them. V follows from W, and is checked."""
         return Constraints.from_plan(torch.ops.cmrf.from_dense(w, b, v))
@@ -74,7 +82,10 @@ class Constraints:
         )
 
     def with_circuit(self, path: str | os.PathLike[str]) -> "Constraints":
-        """Uses the .nnf file that d4 or Ganak compiled from these constraints."""
+        """Uses the .nnf file that d4, Ganak or c2d compiled from these constraints.
+
+        It is a ValueError unless cmrf can prove that the circuit has exactly their solutions.
+        """
         return Constraints.from_plan(torch.ops.cmrf.with_circuit(self.plan, os.fspath(path)))
 
     @property

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "csrc/text.h"
 #include "tests/support/oracle.h"
 
 namespace cmrf::testing {
@@ -67,6 +68,81 @@ TEST(Dimacs, ReadsProjections) {
   expect_law("p cnf 3 1\nc p show 3 0\nw 3 0.25\nw 1 0.9\n1 3 0\n", {3, 1});
   EXPECT_THAT(parse_dimacs("p cnf 4 1\nc p show 4 0\n1 2 0\nc ind 1 4 0\n", "f.cnf").file_numbers,
               ElementsAre(1, 4));
+}
+
+TEST(Dimacs, ReadsTheProjectionsOfEachProgram) {
+  for (const char* line : {"vp 2 0", "cind 2 0", "cp show 2 0", "c p show 2 0\nc p optshow 1 2 0",
+                           "c p show 2 0\nc p exist 1 3 0\nc p no-touch 2 0"}) {
+    EXPECT_THAT(parse_dimacs(concat("p cnf 3 0\n", line), "f.cnf").file_numbers, ElementsAre(2))
+        << line;
+  }
+  expect_law("p cnf 2 0\nc p optshow 1 0\n", {1, 1, 1, 1});
+}
+
+TEST(Dimacs, CountsTheWeightsOfOptionallyShownVariables) {
+  expect_law("p cnf 3 2\nc p show 1 0\nc p optshow 1 2 3 0\n1 -3 0\n-1 3 0\nc p weight 3 0.75 0\n",
+             {1, 0, 0, 3});
+}
+
+TEST(Dimacs, DropsEveryWeightOfAHiddenVariable) {
+  const char* text = "p cnf 2 1\nc p show 1 0\nc p weight 2 0 0\n1 2 0\n";
+  expect_law(text, {1, 1});
+  expect_law(text, {0, 1, 0, 0}, {.projection = false});
+}
+
+TEST(Dimacs, RefusesWeightsThatGiveNoProbabilityUnlessTheyAreOff) {
+  for (const auto& [line, message] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"c p weight -1 -1 0", "line 2: the weight '-1' is negative"},
+           {"c p weight 1 -1 0", "line 2: the weight '-1' is negative"},
+           {"w -1 -1", "line 2: the weight '-1' is negative"},
+           {"w 1 -2/2 0", "line 2: the weight '-2/2' is negative"},
+           {"w 1 -1 0\nw -1 2 0", "line 3: literal -1 already has another weight, from line 2"},
+           {"w 7 -1", "line 2: variable 7 is out of range"},
+           {"c p weight 1 1/2+4i 0", "line 2: a complex weight"},
+           {"c p weight 1 z0+1 0", "line 2: expected a weight"},
+           {"c MUST MULTIPLY BY -3", "line 2: the multiplier '-3' is negative"},
+           {"c MUST MULTIPLY BY 1.0e+00 + -2.0e-01i", "line 2: a complex multiplier"}}) {
+    const std::string text = concat("p cnf 1 0\n", line, "\n");
+    expect_error(text, message);
+    expect_law(text, {1, 1}, {.weights = false});
+  }
+}
+
+Formula multiplied(const std::string& rest, const DimacsOptions& options = {}) {
+  return parse_dimacs("p cnf 2 0\nc ind 2 0\nc MUST " + rest + "\n", "f.cnf", options);
+}
+
+TEST(Dimacs, ReadsTheMultiplier) {
+  for (const char* rest : {"MULTIPLY BY 1024 0", "MULTIPLY BY 1024", "MULTIPLY BY 2**10",
+                           "SHIFT BY 10 0", "MULTIPLY BY 1.024e+03", "MULTIPLY BY 3072/3",
+                           "MULTIPLY BY 1024\nc MUST MULTIPLY BY 1024 0"}) {
+    EXPECT_NEAR(multiplied(rest).multiplier.log, std::log(1024), 1e-14) << rest;
+    EXPECT_EQ(multiplied(rest, {.weights = false}).multiplier, Multiplier{}) << rest;
+  }
+  const std::string zeros(6000, '0');
+  EXPECT_NEAR(multiplied("MULTIPLY BY 3" + zeros).multiplier.log, std::log(3) + 6000 * std::log(10),
+              1e-10);
+  EXPECT_NEAR(multiplied("MULTIPLY BY 3" + zeros + "/4" + zeros + "0").multiplier.log,
+              std::log(0.075), 1e-14);
+  EXPECT_THAT(to_dimacs_clauses(multiplied("MULTIPLY BY 0 0").clauses), ElementsAre(ElementsAre()));
+  EXPECT_EQ(multiplied("be read with care").multiplier, Multiplier{});
+}
+
+TEST(Dimacs, RefusesOtherDirectivesByName) {
+  expect_error("p cnf 2 0\nc MUST MULTIPLY BY 2\nc MUST MULTIPLY BY 3\n",
+               "line 3: the file already has another multiplier, from line 2");
+  expect_error("p cnf 2 0\nc MUST MULTIPLY BY\n", "line 2: expected a multiplier");
+  expect_error("p cnf 2 0\nc MUST MULTIPLY 2\n", "line 2: expected 'BY'");
+  expect_error("p cnf 2 0\nc MUST MULTIPLY BY 2 * 3\n", "line 2: expected the end of the line");
+  expect_error("p cnf 2 0\nc MUST SHIFT BY 99999999999\n", "line 2: the multiplier is outside");
+  expect_error("p cnf 2 0\nc max 1 0\nc ind 2 0\n", "line 2: 'c max'");
+  expect_error("p cnf 2 0\nc p forget 1 0\n", "line 2: the directive 'c p forget'");
+  expect_error("p cnf 2 0\na 1 0\ne 2 0\n", "line 2: the quantifier line 'a'");
+  expect_error("p cnf 2 1\nb 1 2 0 1\n", "line 2: the threshold constraint 'b'");
+  expect_law(
+      "c t mc\nc max clause length 0\nc p = 0.5\nc p is 0.5\np cnf 1 0\nc p cnf 1 0\nc red 1 -1 "
+      "0\n",
+      {1, 1});
 }
 
 TEST(Dimacs, ReadsXors) { expect_law("p cnf 3 1\nx1 -2 3 0\n", {1, 0, 0, 1, 0, 1, 1, 0}); }

@@ -14,9 +14,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-std::string written(std::string_view text, const std::vector<double>& logits,
-                    const DimacsOptions& options = {}) {
-  return with_logits(text, parse_dimacs(text, "f.cnf", options), logits);
+std::string written(std::string_view text, const std::vector<double>& logits) {
+  return with_logits(text, parse_dimacs(text, "f.cnf"), logits);
 }
 
 double logit_of(const Formula& formula, int v) {
@@ -37,7 +36,17 @@ TEST(DimacsWriter, KeepsForbiddenLiteralsForbidden) {
   EXPECT_THAT(to_dimacs_clauses(formula.clauses), ElementsAre(ElementsAre(-1), ElementsAre(2)));
   EXPECT_NEAR(logit_of(formula, 0), 3, 1e-15);
   EXPECT_NEAR(logit_of(formula, 1), -2, 1e-15);
-  EXPECT_EQ(parse_dimacs(written(text, {3, -2}, {.weights = false}), "f.cnf").clauses.size(), 0);
+}
+
+TEST(DimacsWriter, KeepsTheMultiplierAndTheColumns) {
+  const Formula formula = parse_dimacs(
+      written(
+          "p cnf 3 0\nc p show 1 0\nc p optshow 1 2 3 0\ncp weight 3 .1 0\nc MUST MULTIPLY BY 5 0",
+          {1, 2}),
+      "f.cnf");
+  EXPECT_NEAR(formula.multiplier.log, std::log(5), 1e-15);
+  EXPECT_THAT(formula.file_numbers, ElementsAre(1, 3));
+  EXPECT_NEAR(logit_of(formula, 1), 2, 1e-15);
 }
 
 TEST(DimacsWriter, KeepsThePrecisionOfLogitsOfAnySize) {

@@ -182,6 +182,16 @@ TEST(StoredFormula, ReadsVersion2) {
   EXPECT_EQ(restore(view_of(version2)).names, with_names().names);
 }
 
+TEST(StoredFormula, KeepsTheMultiplierInVersion3) {
+  for (Formula formula : {Formula{}, every_feature(), with_names()}) {
+    formula.multiplier = {-2.5, std::nullopt};
+    const StoredFormula stored = store(formula);
+    EXPECT_EQ(stored[kBody][0], 3);
+    EXPECT_EQ(restore(view_of(stored)).multiplier, formula.multiplier);
+    EXPECT_EQ(restore(view_of(stored)).names, formula.names);
+  }
+}
+
 TEST(StoredFormula, AnyChangedOrMissingWordIsAnError) {
   const StoredFormula intact = store(with_names());
   for (int array = 0; array < kStoredArrays; ++array) {
@@ -196,7 +206,8 @@ TEST(StoredFormula, AnyChangedOrMissingWordIsAnError) {
 }
 
 TEST(StoredFormula, NonsenseWithARightChecksumIsAnError) {
-  std::vector<Formula> wrong(7, every_feature());
+  std::vector<Formula> wrong(8, every_feature());
+  wrong[7].multiplier.log = INFINITY;
   wrong[0].clauses.items[0] = 6;
   wrong[1].clauses.begin = {0, 5, 4};
   wrong[2].soft_clauses.items[0] = 4;

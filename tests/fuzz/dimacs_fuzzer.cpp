@@ -36,6 +36,9 @@ void check_round_trips(std::string_view text, const Formula& formula,
   check(store(restore({stored[0], stored[1], stored[2], stored[3]})) == stored,
         "it is stored whole");
 
+  if (!options.weights) {
+    return;
+  }
   std::vector<double> logits(formula.num_vars);
   for (int v = 0; v < formula.num_vars; ++v) {
     logits[v] = std::pow(-3.0, (v + text.size()) % 24) / 7;
@@ -45,6 +48,7 @@ void check_round_trips(std::string_view text, const Formula& formula,
   check(again.num_vars == formula.num_vars && again.num_hidden == formula.num_hidden &&
             again.file_numbers == formula.file_numbers && again.names == formula.names,
         "new weights keep the variables");
+  check(again.multiplier == formula.multiplier, "new weights keep the multiplier");
   check(formula.num_vars == 0 || (again.clauses.begin == formula.clauses.begin &&
                                   again.clauses.items == formula.clauses.items),
         "new weights keep the clauses");

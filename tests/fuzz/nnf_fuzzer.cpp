@@ -1,4 +1,4 @@
-// A circuit must be attached if and only if it has exactly the formula's solutions.
+// A decision-DNNF must be attached if and only if it has exactly the formula's solutions.
 #include "csrc/circuit/nnf.h"
 #include "csrc/formula/given_circuit.h"
 #include "tests/fuzz/fuzz.h"
@@ -8,12 +8,12 @@ namespace cmrf::fuzz {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   constexpr int kVariables = 5;
-  const auto circuit =
-      unless_refused([&] { return parse_nnf(text_of(data, size), kVariables, "f.nnf"); });
+  const auto circuit = unless_refused(
+      [&] { return parse_circuit(text_of(data, size), kVariables, "f.nnf").circuit; });
   if (!circuit) {
     return 0;
   }
-  validate(*circuit, kVariables);
+  check(fits_clauses(formula_of_circuit(*circuit, kVariables), *circuit), "it can be the rules");
   Formula formula{.num_vars = kVariables,
                   .clauses = from_dimacs_clauses({{1, 2}, {4}, {-1, 3, 5}}, kVariables, "clauses")};
   bool is_equivalent = true;
@@ -26,7 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     attach_circuit(formula, *circuit, "f.nnf");
     return true;
   });
-  check(attached.has_value() == is_equivalent, "just the right circuits are attached");
+  check(attached.has_value() == (is_equivalent && !find_undecided_choice(*circuit, kVariables)),
+        "just the right circuits are attached");
   return 0;
 }
 

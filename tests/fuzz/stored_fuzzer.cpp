@@ -33,7 +33,7 @@ void check_formula(const Formula& formula) {
             is_within(formula.soft_clauses, formula.num_vars),
         "literals are in range");
   check(formula.names.empty() || std::ssize(formula.names) == formula.num_vars, "names fit");
-  if (formula.circuit && formula.num_vars <= 6) {
+  if (formula.circuit && formula.num_hidden == 0 && formula.num_vars <= 6) {
     for (uint32_t x = 0; x < 1U << formula.num_vars; ++x) {
       check(times_accepted(*formula.circuit, x) <= (satisfies(formula.clauses, x) ? 1 : 0),
             "the circuit gives only solutions, each in one way");

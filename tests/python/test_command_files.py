@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import cmrf
-from command import from_lines, needs_command, report, run
+from command import from_lines, logits_in, needs_command, report, run
 
 pytestmark = needs_command
 SAMPLES = 20_000
@@ -54,6 +54,8 @@ ERRORS = {
     "half a pair of weights": ("w -1 3\np cnf 1 0\n", 2, "line 1 and missing weight of 1"),
     "a decimal comma": ("p cnf 1 0\nc p weight 1 1,5 0\n", 2, "line 2 and 1,5"),
     "another format": ("p pcnf 1 0 1\n", 2, "pcnf format"),
+    "a negative weight": ("p cnf 1 0\nc p weight -1 -1 0\n", 2, "line 2 and negative"),
+    "a multiplier of 0": ("p cnf 1 0\nc MUST MULTIPLY BY 0 0\n", 20, "unsatisfiable"),
     "too many variables": ("p cnf 9999999999 0\n", 2, "line 1 and limit"),
     "an empty file": ("", 2, "header"),
 }
@@ -97,6 +99,39 @@ def test_form(case):
 def test_a_wrong_law_would_show():
     with pytest.raises(AssertionError):
         check({"name": "", "text": LAWS["w lines"][0], "law": {**IMPLIES, "-1 -2": 2.5}})
+
+
+@pytest.mark.parametrize(
+    ("line", "count", "kind"),
+    [
+        ("MULTIPLY BY 1024 0", "3072", "integer"),
+        ("MULTIPLY BY 2**200", str(3 * 2**200), "integer"),
+        ("SHIFT BY 3 0", "24", "integer"),
+        (f"MULTIPLY BY {7**900}", str(3 * 7**900), "integer"),
+        ("MULTIPLY BY 1/4 0", "0.75", "rounded"),
+    ],
+    ids=["plain", "power", "shift", "long", "fraction"],
+)
+def test_the_count_includes_the_multiplier(line, count, kind):
+    text = f"p cnf 2 1\nc MUST {line}\n1 2 0\n"
+    found = report("count", input=text)
+    assert (found["count"], found["kind"]) == (count, kind)
+    assert report("count", "--no-weights", input=text)["count"] == "3"
+
+
+def test_a_file_that_arjun_has_solved():
+    assert (
+        report("count", input="p cnf 0 0\nc p show 0\nc MUST MULTIPLY BY 12 0\n")["count"] == "12"
+    )
+
+
+def test_a_model_trained_on_a_table_from_r_keeps_the_multiplier(tmp_path):
+    rows = "".join(f'"{row}" 1 {int(row % 4 == 0)}\n' for row in range(1, 401))
+    (tmp_path / "data.txt").write_text('"V1" "V2"\n' + rows)
+    text = "p cnf 2 0\nc MUST MULTIPLY BY 1024 0\n"
+    run("train", "--data", tmp_path / "data.txt", "--holdout", 0, "-o", tmp_path / "m", input=text)
+    assert logits_in(tmp_path / "m").sigmoid().tolist() == pytest.approx([1, 0.25], abs=0.01)
+    assert float(report("count", tmp_path / "m")["count"]) == pytest.approx(1024)
 
 
 def test_given_cases():

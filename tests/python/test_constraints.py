@@ -145,6 +145,6 @@ def test_a_changed_plan_never_meets_a_stale_model():
     rules.plan[0][4] ^= 1
     with pytest.raises(ValueError, match="damaged"):
         cmrf.sample(rules, torch.zeros(1), 5)
-    rules.plan[0][0] = 3
-    with pytest.raises(ValueError, match="format version 3"):
+    rules.plan[0][0] = 4
+    with pytest.raises(ValueError, match="format version 4"):
         cmrf.sample(rules, torch.zeros(1), 5)

@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import pickle
 
 import pytest
 import torch
@@ -14,9 +15,9 @@ SHOP_NAMES = ["Web shop", "Café", "Caf\\xe9", ""]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, **options):
         (tmp_path / "f.cnf").write_bytes(content)
-        return cmrf.Constraints.from_dimacs(tmp_path / "f.cnf")
+        return cmrf.Constraints.from_dimacs(tmp_path / "f.cnf", **options)
 
     return read
 
@@ -42,6 +43,36 @@ def test_each_dialect_gives_its_law(read, text, weights):
         x = cmrf.sample(rules, torch.zeros(2), 40_000, seed=1).long()
         shares = torch.bincount(x[:, 0] + 2 * x[:, 1], minlength=4) / len(x)
         torch.testing.assert_close(shares, expected, rtol=0, atol=5 * math.sqrt(0.25 / len(x)))
+
+
+def count(rules):
+    return cmrf.log_partition(rules, torch.zeros(rules.num_features).double())[0].exp().item()
+
+
+def test_the_multiplier_is_in_every_count_and_in_no_probability(read):
+    text = b"p cnf 2 1\nc MUST MULTIPLY BY 1024 0\n1 2 0\n"
+    rules = pickle.loads(pickle.dumps(read(text)))
+    assert count(rules) == pytest.approx(3072)
+    assert count(rules.project([2])) == pytest.approx(2048)
+    assert count(rules.project([])) == pytest.approx(1024)
+    assert count(rules.with_potentials(soft_clauses=[[1]])) == pytest.approx(3072)
+    assert count(read(text + b"w 1 1/4\n")) == pytest.approx(1280)
+    assert count(read(text, weights=False)) == pytest.approx(3)
+    assert cmrf.log_prob(rules, torch.zeros(2), torch.ones(2)).exp() == pytest.approx(1 / 3)
+    assert cmrf.ConstrainedBernoulli(rules, torch.zeros(2)).entropy().exp() == pytest.approx(3)
+    scripted = torch.jit.script(cmrf.ConstrainedMRF(rules))
+    assert scripted.log_partition()[0].exp().item() == pytest.approx(3072)
+
+    solved = read(b"p cnf 0 0\nc p show 0\nc MUST MULTIPLY BY 12 0\n")
+    assert count(solved) == pytest.approx(12)
+    assert cmrf.log_prob(solved, torch.zeros(0), torch.zeros(0)) == pytest.approx(0)
+
+
+def test_a_negative_weight_is_refused_or_turned_off(read):
+    text = b"p cnf 1 0\nc p weight 1 0.5 0\nc p weight -1 -1 0\n"
+    with pytest.raises(ValueError, match=r"f\.cnf, line 3: the weight '-1' is negative"):
+        read(text)
+    assert count(read(text, weights=False)) == pytest.approx(2)
 
 
 def test_bad_files_name_the_file_and_the_cause(read):
