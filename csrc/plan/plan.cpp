@@ -36,14 +36,20 @@ CompileLimits quick_limits(const Subformula& piece, const Ragged& all_clauses) {
 
 Plan::Plan(const HardFormula& formula, Circuits circuits, const Poll& poll)
     : first_hidden_(formula.first_hidden), circuits_(circuits) {
-  std::optional<Propagated> propagated = propagate_units(formula.num_columns, formula.clauses);
+  // With hidden variables, no method but the given circuit can run, so the clauses that restate it
+  // are not worth preparing.
+  const bool has_circuit = formula.circuit != nullptr && circuits == Circuits::kCompile;
+  const Ragged none;
+  std::optional<Propagated> propagated =
+      propagate_units(formula.num_columns,
+                      has_circuit && first_hidden_ < formula.num_columns ? none : formula.clauses);
   if (!propagated) {
     throw_unsatisfiable();
   }
   forced_ = std::move(propagated->forced);
   clauses_ = std::move(propagated->clauses);
 
-  if (formula.circuit != nullptr && circuits == Circuits::kCompile) {
+  if (has_circuit) {
     Subformula whole{std::vector<int32_t>(formula.num_columns), clauses_};
     std::iota(whole.columns.begin(), whole.columns.end(), 0);
     parts_.emplace_back(std::move(whole), first_hidden_, *formula.circuit);
@@ -134,8 +140,10 @@ std::string Plan::describe(const Poll& poll) const {
   std::string text = concat(num_fixed(), " variables fixed by unit clauses\n", num_unconstrained(),
                             " variables in no clause: drawn independently");
   for (const PartPlan& part : parts_) {
-    text += concat("\n", part.piece().columns.size(), " variables in ", part.piece().clauses.size(),
-                   " clauses: ");
+    const Subformula& piece = part.piece();
+    text += piece.clauses.size() == 0 ? concat("\n", first_hidden_, " variables in a given ")
+                                      : concat("\n", piece.columns.size(), " variables in ",
+                                               piece.clauses.size(), " clauses: ");
     const Effort effort = part.needs_circuit(poll) ? Effort::kFull : Effort::kPlanned;
     if (const LevelledCircuit* circuit = part.compiled(effort, poll)) {
       text += concat(

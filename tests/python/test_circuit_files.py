@@ -42,6 +42,7 @@ def path(request, tmp_path):
 
 def test_the_circuit_is_the_rules(path):
     rules = pickle.loads(pickle.dumps(cmrf.Constraints.from_circuit(path, num_vars=4)))
+    assert "4 variables in a given circuit" in rules.explain()
     assert torch.equal(rules.satisfied(EVERY), VALID)
     expected = (EVERY.double() @ LOGITS).masked_fill(~VALID, -math.inf).log_softmax(0)
     torch.testing.assert_close(cmrf.log_prob(rules, LOGITS, EVERY), expected)
@@ -54,6 +55,8 @@ def test_such_rules_take_evidence_potentials_and_projections(path):
     rules = cmrf.Constraints.from_circuit(path, num_vars=4)
     evidence = torch.tensor([-1, -1, 0, -1], dtype=torch.int8)
     assert cmrf.sample(rules, LOGITS, 100, evidence=evidence)[:, :2].all()
+    with pytest.raises(cmrf.UnsatisfiableError):
+        cmrf.sample(rules, LOGITS, 1, evidence=torch.zeros_like(evidence))
 
     paired = rules.with_potentials(torch.tensor([[0], [3]]))
     weights = EVERY.double() @ LOGITS + 2 * (EVERY[:, 0] & EVERY[:, 3])
