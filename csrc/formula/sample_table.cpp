@@ -185,8 +185,8 @@ class SampleReader {
   void read_cells(std::span<const std::string_view> cells, const TableLayout& layout,
                   int64_t line) {
     if (layout.has_row_names && cells.size() < layout.variables.size()) {
-      in_.fail_at(line, "the row has ", cells.size(), " cells, but other rows have a name and ",
-                  layout.variables.size() - 1, " more");
+      in_.fail_at(line, "expected a row name and ", layout.variables.size() - 1, " cells, found ",
+                  cells.size(), " in all");
     }
     const std::span<uint8_t> row = add_row(line);
     for (size_t column = 0; column < std::max(cells.size(), layout.variables.size()); ++column) {

@@ -23,6 +23,12 @@ struct Record {
     return std::ranges::count_if(cells, [](auto cell) { return parse_bit(cell).has_value(); });
   }
 
+  // Without the empty cells at the end.
+  int64_t width() const {
+    return cells.rend() -
+           std::ranges::find_if_not(cells.rbegin(), cells.rend(), &std::string_view::empty);
+  }
+
   bool starts_with_quote() const { return trimmed(line).starts_with('"'); }
 };
 
@@ -45,14 +51,17 @@ std::vector<Record> ways_to_split(const LineScanner& in) {
 // column. The first cell must therefore be no value: either it is in quotes and others are not, or
 // it is not 0 or 1 where a variable would need that. R's own names are 1, 2 and on, which shows by
 // the second row. Gives the rows' delimiter, which a header of one cell cannot tell.
-std::optional<char> delimiter_of_named_rows(LineScanner in, const TableLayout& layout) {
-  const int64_t width = std::ssize(layout.variables) + 1;
+std::optional<char> delimiter_of_named_rows(const Record& header, bool starts_with_variable) {
+  LineScanner in = header.after;
   for (int rows = 0; rows < 2 && in.next_line(); rows += in.at_line_end() ? 0 : 1) {
     for (const Record& row : ways_to_split(in)) {
-      if ((row.delimiter == layout.delimiter || width == 2) && std::ssize(row.cells) == width &&
-          !row.cells.back().empty() &&
-          ((row.starts_with_quote() && std::ranges::count(row.line, '"') < 2 * width) ||
-           (layout.variables[0] != kIgnoredColumn && !parse_bit(row.cells[0])))) {
+      // Except among spaces, an empty cell at the header's end is a heading.
+      const bool has_one_more = row.width() == header.width() + 1 &&
+                                (row.cells.size() > header.cells.size() || row.delimiter == ' ');
+      const bool is_quoted_apart =
+          row.starts_with_quote() && std::ranges::count(row.line, '"') < 2 * row.filled();
+      if ((row.delimiter == header.delimiter || header.width() == 1) && has_one_more &&
+          (is_quoted_apart || (starts_with_variable && !parse_bit(row.cells[0])))) {
         return row.delimiter;
       }
     }
@@ -128,8 +137,10 @@ class LayoutReader {
         layout.ignored_columns.push_back(unescaped(header.cells[column]));
       }
     }
-    if (const std::optional<char> delimiter = delimiter_of_named_rows(in_, layout)) {
+    if (const auto delimiter =
+            delimiter_of_named_rows(header, match.variables[0] != kIgnoredColumn)) {
       layout.delimiter = *delimiter;
+      layout.variables.resize(header.width());
       layout.variables.insert(layout.variables.begin(), kIgnoredColumn);
       layout.has_row_names = true;
     }

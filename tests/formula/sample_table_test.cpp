@@ -85,6 +85,10 @@ TEST(SampleTable, ReadsRowNamesThatHaveNoHeading) {
   expect_rows(kUnnamed, {"\"V1\" \"V2\" \"V3\"\n\"1\" 1 0 0\n\"2\" 0 1 1\n",
                          "\"a\" \"b\" \"c\"\n\"1\" 1 0 0\n\"2\" 0 1 1\n"});
   EXPECT_THAT(read(kUnnamed, "\"V1\" \"V2\" \"V3\"\n\"1\" 0 1 0\n").values, ElementsAre(0, 1, 0));
+  expect_rows(kUnnamed,
+              {"x1 x2 x3 \n\"1\" 1 0 0\n\"2\" 0 1 1 \n", "x1,x2,x3,\n1,1,0,0,\n2,0,1,1,\n"});
+  // Here the last column has an empty heading, and the first has its own.
+  expect_rows(kUnnamed, {"id,x1,x2,x3,\n\"a\",1,0,0,1\n\"b\",0,1,1,1\n"});
   EXPECT_THAT(read("p cnf 1 0\n", "\"V1\"\n\"1\" 0\n\"2\" 1\n").values, ElementsAre(0, 1));
 }
 
@@ -96,7 +100,8 @@ TEST(SampleTable, ShiftsNoColumnsOnAGuess) {
                "line 2: the row has a cell in column 4");
   expect_error(kUnnamed, "id,x1,x2,x3\n7,1,0,0,1\n8,0,1,1,1\n",
                "line 2: the row has a cell in column 5");
-  expect_error(kUnnamed, "x1,x2,x3,note\n\"1\",1,0,0,a\n1,0,0,1\n", "line 3: the row has 4 cells");
+  expect_error(kUnnamed, "x1,x2,x3,note\n\"1\",1,0,0,a\n1,0,0,1\n",
+               "line 3: expected a row name and 4 cells");
 }
 
 TEST(SampleTable, NamesTheLineAndTheCause) {
