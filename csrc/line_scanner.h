@@ -141,8 +141,7 @@ class LineScanner {
   }
 
   std::string_view rest_of_line() const { return line_; }
-  // Takes back the words read since rest_of_line() gave `rest`.
-  void go_back_to(std::string_view rest) { line_ = rest; }
+  void set_rest_of_line(std::string_view rest) { line_ = rest; }
   int64_t line_number() const { return line_number_; }
   // Where the next line starts in the text.
   size_t position() const { return position_; }

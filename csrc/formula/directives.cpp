@@ -62,6 +62,23 @@ Directive after_c(std::string_view first, LineScanner& in) {
   return Directive::kComment;
 }
 
+// Text that was pasted from a web page has these. They would turn a directive into a comment.
+void reject_disguised_directive(std::string_view line, const LineScanner& in) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  if (line.find(kNoBreakSpace) == std::string_view::npos) {
+    return;
+  }
+  std::string plain(line);
+  for (size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;) {
+    plain.replace(at, kNoBreakSpace.size(), "  ");
+  }
+  LineScanner again = in;
+  again.set_rest_of_line(plain);
+  if (read_directive(again.next_word(), again) != Directive::kComment) {
+    in.fail("the directive has a no-break space; use a plain one");
+  }
+}
+
 }  // namespace
 
 Directive read_directive(std::string_view word, LineScanner& in) {
@@ -70,7 +87,8 @@ Directive read_directive(std::string_view word, LineScanner& in) {
     const std::string_view rest = in.rest_of_line();
     const Directive directive = after_c(word.size() > 1 ? word.substr(1) : in.next_word(), in);
     if (directive == Directive::kComment) {
-      in.go_back_to(rest);
+      in.set_rest_of_line(rest);
+      reject_disguised_directive({word.begin(), rest.end()}, in);
     }
     return directive;
   }

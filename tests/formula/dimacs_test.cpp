@@ -135,6 +135,9 @@ TEST(Dimacs, RefusesOtherDirectivesByName) {
   expect_error("p cnf 2 0\nc MUST MULTIPLY 2\n", "line 2: expected 'BY'");
   expect_error("p cnf 2 0\nc MUST MULTIPLY BY 2 * 3\n", "line 2: expected the end of the line");
   expect_error("p cnf 2 0\nc MUST SHIFT BY 99999999999\n", "line 2: the multiplier is outside");
+  expect_error("p cnf 2 0\nc\u00A0MUST MULTIPLY BY 2\n", "line 2: the directive has a no-break");
+  expect_error("p cnf 2 0\nc p\u00A0show 1 0\n", "line 2: the directive has a no-break");
+  expect_law("c a\u00A0remark\np cnf 1 0\n", {1, 1});
   expect_error("p cnf 2 0\nc max 1 0\nc ind 2 0\n", "line 2: 'c max'");
   expect_error("p cnf 2 0\nc p forget 1 0\n", "line 2: the directive 'c p forget'");
   expect_error("p cnf 2 0\na 1 0\ne 2 0\n", "line 2: the quantifier line 'a'");
