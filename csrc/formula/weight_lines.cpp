@@ -90,6 +90,7 @@ int64_t WeightLines::read(LineScanner& in, Directive directive) {
 
 std::vector<int32_t> WeightLines::variables() const {
   std::vector<int32_t> result;
+  result.reserve(lines_.size());
   for (const Line& line : lines_) {
     result.push_back(variable_of(from_dimacs_literal(line.literal)));
   }
