@@ -1,7 +1,7 @@
 // The logits and pins of a chunk's rows, as bit planes.
 #pragma once
 
-#include "kernels/threshold.h"
+#include "kernels/masks.h"
 
 namespace cmrf::kernels {
 
@@ -13,10 +13,30 @@ struct LogitsView {
   const void* data = nullptr;
   bool is_double = false;
   int64_t first = 0;  // the index of data[0]
+  ExactLogits exact;  // if `data` has masks that were rounded
 
   CMRF_INLINE double operator[](int64_t index) const {
     return is_double ? static_cast<const double*>(data)[index - first]
                      : static_cast<const float*>(data)[index - first];
+  }
+
+  // A finite logit is its rest plus its digits. Only a mask has digits.
+
+  CMRF_INLINE double rest(int64_t index) const {
+    const double logit = (*this)[index];
+    return exact.data != nullptr && is_mask(logit) ? exact.rest(index - first) : rest_of(logit);
+  }
+
+  CMRF_INLINE double digit(int64_t index, int place) const {
+    const double logit = (*this)[index];
+    return !is_mask(logit)         ? 0
+           : exact.data != nullptr ? exact.digit(index - first, place)
+                                   : MaskBits(logit).digit(place);
+  }
+
+  CMRF_INLINE Places places(int64_t index) const {
+    const double logit = (*this)[index];
+    return !is_mask(logit) ? 0 : exact.data != nullptr ? exact.places : MaskBits(logit).places();
   }
 };
 

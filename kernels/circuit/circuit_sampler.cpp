@@ -36,8 +36,8 @@ void evaluate(Backend& backend, CircuitLaunch launch, const Chunk& groups) {
 }  // namespace
 
 void query_circuit(Backend& backend, const Problem& problem, const CircuitView& circuit,
-                   Query query, const double* direction, double* out) {
-  const CircuitLaunch launch{query, circuit, problem.potentials, {}, direction, out};
+                   Query query, const double* direction, double* out, double* digits) {
+  const CircuitLaunch launch{query, circuit, problem.potentials, {}, direction, out, digits};
   Chunking(backend.capacity(), {problem.batch.rows, 1}, 1).for_each([&](const Chunk& chunk) {
     for_each_affordable_range(
         backend.capacity(), circuit, chunk,

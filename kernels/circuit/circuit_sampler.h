@@ -8,9 +8,9 @@
 
 namespace cmrf::kernels {
 
-// Answers a query for every row, or throws RowFailure. `direction` is for Query::kCovariance.
+// Answers a query for every row, or throws RowFailure. CircuitLaunch describes the arrays.
 void query_circuit(Backend& backend, const Problem& problem, const CircuitView& circuit,
-                   Query query, const double* direction, double* out);
+                   Query query, const double* direction, double* out, double* digits = nullptr);
 
 // Samples from one circuit, for one range of groups.
 class CircuitSampler {

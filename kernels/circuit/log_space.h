@@ -41,6 +41,10 @@ CMRF_INLINE Dual operator/(Dual a, Dual b) {
 
 CMRF_INLINE double value_of(double number) { return number; }
 CMRF_INLINE double value_of(Dual number) { return number.value; }
+CMRF_INLINE double& value_in(double& number) { return number; }
+CMRF_INLINE double& value_in(Dual& number) { return number.value; }
+CMRF_INLINE double value_or_slope(double number) { return number; }
+CMRF_INLINE double value_or_slope(Dual number) { return number.slope; }
 
 // What is reported of a marginal: itself, kept from rounding past 0 or 1, or its derivative.
 CMRF_INLINE double mean_or_slope(double mean) { return smaller(larger(mean, 0.0), 1.0); }
@@ -59,15 +63,15 @@ CMRF_INLINE double log_odds(double log_first, double log_second) {
   return log_first == log_second ? 0 : log_first - log_second;
 }
 
-CMRF_INLINE Choice<double> choose(double log_first, double log_second) {
+// `tail` is smaller_tail of their log odds.
+CMRF_INLINE Choice<double> choose(double log_first, double log_second, double tail) {
   const double logit = log_odds(log_first, log_second);
-  const double tail = smaller_tail(logit);
   return {larger(log_first, log_second) + negative_log_complement(tail),
           logit > 0 ? 1 - tail : tail, logit > 0 ? tail : 1 - tail};
 }
 
-CMRF_INLINE Choice<Dual> choose(Dual log_first, Dual log_second) {
-  const auto [log_total, first, second] = choose(log_first.value, log_second.value);
+CMRF_INLINE Choice<Dual> choose(Dual log_first, Dual log_second, double tail) {
+  const auto [log_total, first, second] = choose(log_first.value, log_second.value, tail);
   const double slope = first * second * (log_first.slope - log_second.slope);
   return {{log_total, first * log_first.slope + second * log_second.slope},
           {first, slope},

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "kernels/circuit/log_space.h"
+#include "kernels/masks.h"
 
 namespace cmrf::kernels {
 
-CMRF_INLINE double magnitude(double number) { return larger(number, -number); }
 CMRF_INLINE double magnitude(Dual number) {
   return larger(magnitude(number.value), magnitude(number.slope));
 }

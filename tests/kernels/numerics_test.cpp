@@ -1,8 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "csrc/inference/exact_sum.h"
 #include "kernels/circuit/log_space.h"
 #include "kernels/xoshiro.h"
-#include "tests/support/harness.h"
+#include "tests/support/backends.h"
 
 namespace cmrf::testing {
 namespace {
@@ -44,12 +45,86 @@ TEST(Threshold, KeepsTheSmallerTailToDoublePrecision) {
 }
 
 TEST(LogSpace, AddsMassesToDoublePrecision) {
+  const auto log_sum = [](double a, double b) {
+    return choose(a, b, smaller_tail(log_odds(a, b))).log_total;
+  };
   for (const double gap : normal_logits(20'000, 5, 2)) {
     const long double expected = std::log1p(std::exp(static_cast<long double>(gap)));
-    ASSERT_NEAR(static_cast<double>(choose(gap, 0.0).log_total / expected), 1, 2e-15) << gap;
+    ASSERT_NEAR(static_cast<double>(log_sum(gap, 0) / expected), 1, 2e-15) << gap;
   }
-  EXPECT_EQ(choose(-kInfinity, -3.0).log_total, -3);
-  EXPECT_EQ(choose(-kInfinity, -kInfinity).log_total, -kInfinity);
+  EXPECT_EQ(log_sum(-kInfinity, -3), -3);
+  EXPECT_EQ(log_sum(-kInfinity, -kInfinity), -kInfinity);
+}
+
+TEST(Masks, AreTheSumOfTheirDigitsAndTheirRest) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const auto mask = std::bit_cast<double>(random());
+    if (!is_mask(mask)) {
+      continue;
+    }
+    long double sum = rest_of(mask);
+    for (int place = 0; place < kPlaces; ++place) {
+      const double digit = MaskBits(mask).digit(place);
+      ASSERT_LT(std::abs(digit), 1 << kPlaceBits);
+      ASSERT_EQ(digit != 0, has_place(MaskBits(mask).places(), place));
+      sum += std::ldexp(static_cast<long double>(digit), kPlaceBits * place);
+    }
+    ASSERT_EQ(sum, mask);
+  }
+}
+
+TEST(ExactSum, CancelsAcrossPlacesAndPastTheRangeOfADouble) {
+  const ExactSum largest(std::numeric_limits<double>::max());
+  EXPECT_EQ((largest + largest).rounded(), kInfinity);
+  EXPECT_EQ(
+      (largest + ExactSum(0.25) + largest + ExactSum(1e30) - largest - ExactSum(1e30) - largest)
+          .rounded(),
+      0.25);
+  // The halves have their digits one place lower.
+  EXPECT_EQ((ExactSum(0x1p960) - ExactSum(0x1p959) + ExactSum(301) - ExactSum(0x1p959)).rounded(),
+            301);
+  const std::vector<double> masks{0x1p960, 0x1p959, 1000};
+  const std::vector<int64_t> counts{2, 2, 1};
+  EXPECT_DOUBLE_EQ((ExactSum::mean_whole_part(masks, counts, 3) - ExactSum(0x1p960)).rounded(),
+                   1000.0 / 3);
+}
+
+// Every solution takes one masked entry of each group, so the law is that of logits of 0 there.
+TEST(Masks, CancelWithTheSameBitsOnEveryBackend) {
+  constexpr int kVars = 12;
+  constexpr int kRows = 37;
+  Cnf clauses{{-1, -4, 10}, {-5, -7, 11}, {-2, -9, -12}};
+  for (int64_t v = 1; v < 10; v += 3) {
+    clauses.insert(clauses.end(),
+                   {{v, v + 1, v + 2}, {-v, -v - 1}, {-v, -v - 2}, {-v - 1, -v - 2}});
+  }
+  const std::array sizes{-1e4, 1e9, -1e30, std::numeric_limits<double>::lowest(), 0.0};
+  Harness plain(kVars, clauses, normal_logits(kRows * kVars, 1, 1), Plan::Circuits::kCompile);
+  Harness masked(kVars, clauses, plain.logits, Plan::Circuits::kCompile);
+  for (int row = 0; row < kRows; ++row) {
+    for (int v = 0; v < 6; ++v) {
+      plain.logits[row * kVars + v] = 0;
+      masked.logits[row * kVars + v] = sizes[(v < 3 ? row : row / 5) % sizes.size()];
+    }
+  }
+  CpuBackend reference;
+  // Without a direction, the covariance is taken along the logits themselves.
+  for (const Query query : {Query::kMeans, Query::kCovariance}) {
+    const std::vector<double> actual = masked.query(reference, query);
+    const std::vector<double> expected = plain.query(reference, query);
+    for (size_t i = 0; i < actual.size(); ++i) {
+      ASSERT_NEAR(actual[i], expected[i], 1e-14) << i;
+    }
+  }
+  const auto results = [&](Backend& backend) {
+    return std::tuple(
+        masked.query(backend, Query::kLogPartition), masked.query(backend, Query::kMeanLogWeight),
+        masked.query(backend, Query::kMeans), masked.query(backend, Query::kCovariance),
+        masked.sample(backend, {Method::kCircuit, 0, 1}, 40));
+  };
+  const auto expected = results(reference);
+  on_every_backend([&](Backend& backend) { EXPECT_EQ(results(backend), expected); });
 }
 
 // At 6.25 all of the smaller tail comes from lent bits or the path past them. The last two are
