@@ -63,6 +63,7 @@ struct Relaxation {
   int budget = 0;
   double acceptance = 0;  // the share of its samples that satisfy the dropped clauses
   double cost = 0;        // of one that does, in sweeps of the whole part
+  ExactLogits exact;      // what `logits` were rounded from, if anything
 };
 
 struct Problem {

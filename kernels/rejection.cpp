@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "kernels/device_array.h"
 #include "kernels/sampler.h"
@@ -46,6 +47,24 @@ std::vector<double> pinned_logits(Backend& backend, const Odds& odds, int group,
   return logits;
 }
 
+// A row's exact logits in the columns of a part, or nothing if the rounded ones are all there is.
+std::vector<double> exact_logits(Backend& backend, const OddsView& odds, int64_t row,
+                                 const PartView& part) {
+  const ExactLogits& exact = odds.logits.exact;
+  std::vector<double> own;
+  if (exact.data != nullptr) {
+    const int64_t width = exact.width();
+    const auto all = to_host(backend, exact.data + (row * odds.columns - odds.logits.first) * width,
+                             odds.columns * width);
+    std::vector<int32_t> columns = to_host(backend, part.column, part.num_vars);
+    std::ranges::sort(columns);
+    for (const int column : columns) {
+      own.insert(own.end(), all.begin() + column * width, all.begin() + (column + 1) * width);
+    }
+  }
+  return own;
+}
+
 void move_lanes(Backend& backend, const std::vector<LaneMove>& moves, const Bits& from,
                 const Words& to, const PartView& part) {
   std::vector<int32_t> begin;
@@ -65,9 +84,10 @@ void move_lanes(Backend& backend, const std::vector<LaneMove>& moves, const Bits
 
 void draw_candidates(Backend& backend, const Relaxation& relaxation, const Batch& batch, Key key,
                      const std::function<void(const Bits&, const std::vector<Lanes>&)>& use) {
-  const Problem problem{relaxation.formula,
-                        {{relaxation.logits, true}, relaxation.formula.parts[0].view.num_vars},
-                        batch};
+  const Problem problem{
+      relaxation.formula,
+      {{relaxation.logits, true, 0, relaxation.exact}, relaxation.formula.parts[0].view.num_vars},
+      batch};
   kernels::sample(backend, problem, {relaxation.method, relaxation.budget, key},
                   [&](const Bits& x) {
                     const DeviceArray<Lanes> rejected(backend, x.chunk.slots());
@@ -127,7 +147,12 @@ const Relaxation* RejectionSampler::relaxation_of(int group, int lane) {
 void RejectionSampler::fill(const Words& words, int group, int lane,
                             const std::vector<WordState>& states) {
   const Chunk& chunk = words.chunk;
-  const Relaxation& relaxation = *relaxation_of(group, lane);
+  Relaxation relaxation = *relaxation_of(group, lane);
+  std::optional<DeviceArray<double>> exact;
+  if (const auto own = exact_logits(backend_, odds_.view(), chunk.row(group, lane), part_.view);
+      !own.empty()) {
+    relaxation.exact = {exact.emplace(backend_, own).data(), odds_.view().logits.exact.places};
+  }
   const Key row_key = fork_key(key_, Stream::kRejection, chunk.row(group, lane));
   // Samples are counted from the start of the whole stream.
   const int64_t origin = chunk.first_word * chunk.word_samples();
