@@ -190,12 +190,14 @@ const kernels::EliminationPlan& TreeGraph::elimination() const {
   });
 }
 
+kernels::GraphView TreeGraph::view(const Uploader& upload) const {
+  return {num_nodes_,   num_edges_,           static_cast<int>(edge_.size()),
+          root_,        upload(heads_.begin), upload(heads_.items),
+          upload(edge_)};
+}
+
 kernels::TreeProblem TreeGraph::problem(const kernels::LogitsView& logits, int64_t rows) const {
-  return {{num_nodes_, num_edges_, static_cast<int>(edge_.size()), root_, upload_(heads_.begin),
-           upload_(heads_.items), upload_(edge_)},
-          logits,
-          rows,
-          [this] { return easy_fill().has_value(); },
+  return {view(upload_), logits, rows, [this] { return easy_fill().has_value(); },
           [this]() -> const kernels::EliminationPlan& { return elimination(); }};
 }
 

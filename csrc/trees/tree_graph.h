@@ -18,6 +18,7 @@ class TreeGraph {
             Uploader upload);
 
   int num_edges() const { return num_edges_; }
+  kernels::GraphView view(const Uploader& upload) const;
   kernels::TreeProblem problem(const kernels::LogitsView& logits, int64_t rows) const;
 
   // Throws UnsatisfiableError unless the edges with a flag hold a tree. `where` ends the message.

@@ -46,12 +46,15 @@ struct BuildArcChoices {
   // Scales the weights to a mean of 1. Every alias starts as the heaviest arc.
   CMRF_INLINE void weigh(ArcChoice* table, int row, int begin, int end) const {
     int heaviest = begin;
+    double highest = -kInfinity;
     for (int arc = begin; arc < end; ++arc) {
-      heaviest = rows.logit(row, arc) > rows.logit(row, heaviest) ? arc : heaviest;
+      const double logit = rows.logit(row, arc);
+      heaviest = logit > highest ? arc : heaviest;
+      highest = larger(highest, logit);
     }
     double total = 0;
     for (int arc = begin; arc < end; ++arc) {
-      const double tail = smaller_tail(rows.logit(row, arc) - rows.logit(row, heaviest));
+      const double tail = smaller_tail(rows.logit(row, arc) - highest);
       table[arc] = {{tail / (1 - tail)}, heaviest, rows.graph.head[arc]};
       total += table[arc].keep;
     }

@@ -16,19 +16,23 @@ struct GraphView {
   const int32_t* arc_begin = nullptr;  // [num_nodes + 1] by tail
   const int32_t* head = nullptr;       // [arc]
   const int32_t* edge = nullptr;       // [arc]
+  bool has_logit_for_each_arc = false;
 };
 
 // Consecutive rows of logits on a graph.
 struct GraphRows {
   GraphView graph;
-  LogitsView logits;  // [all rows, edges]
+  LogitsView logits;  // [all rows, edges or arcs]
   int64_t first = 0;
   int count = 0;
 
   CMRF_INLINE int64_t entry(int row, int arc) const {
     return (first + row) * graph.num_edges + graph.edge[arc];
   }
-  CMRF_INLINE double logit(int row, int arc) const { return logits[entry(row, arc)]; }
+  CMRF_INLINE double logit(int row, int arc) const {
+    return logits[graph.has_logit_for_each_arc ? (first + row) * graph.num_arcs + arc
+                                               : entry(row, arc)];
+  }
 };
 
 // The random numbers of one sample of one row. They come in fours, and whole fours can be skipped.

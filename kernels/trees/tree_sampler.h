@@ -15,7 +15,7 @@ struct EliminationPlan {
 
 struct TreeProblem {
   GraphView graph;
-  LogitsView logits;  // [rows, edges]
+  LogitsView logits;  // [rows, edges or arcs], with masks already removed
   int64_t rows = 0;
   // Both plan on first use. The second tries longer, and throws if the plan is past the limits.
   std::function<bool()> is_easy_to_eliminate;
