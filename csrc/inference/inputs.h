@@ -13,6 +13,7 @@ struct InputsView {
   kernels::LogitsView logits;
   const int8_t* evidence = nullptr;
   int64_t rows = 1;
+  bool keeps_masks_apart = false;  // in log Z, which the caller will subtract from a large number
 
   int columns() const { return plan->host().num_columns(); }
 

@@ -24,7 +24,7 @@ std::vector<int8_t> implied_pins(Backend& backend, const InputsView& inputs) {
 }
 
 Estimate of_sampled_parts(Backend& backend, InputsView inputs, const std::vector<int>& parts,
-                          const kernels::Strategy& strategy, int64_t samples) {
+                          const kernels::Strategy& strategy, int64_t samples, double* digits) {
   std::vector<int32_t> columns;
   Ragged clauses;
   for (const int index : parts) {
@@ -43,18 +43,22 @@ Estimate of_sampled_parts(Backend& backend, InputsView inputs, const std::vector
   const LevelledCircuit unconstrained(columns);
   const Uploader upload = uploader_of(backend);
   kernels::query_circuit(backend, inputs.problem(1), unconstrained.view(upload),
-                         Query::kLogPartition, nullptr, total.data());
+                         Query::kLogPartition, nullptr, total.data(), digits);
   estimate.value = total.to_host();
   return estimate;
 }
 
 Estimate of_all_parts(Backend& backend, const InputsView& inputs, const ExactParts& exact,
                       const kernels::Strategy& strategy, int64_t samples) {
-  Estimate estimate = exact.other_parts.empty() || inputs.rows == 0
-                          ? Estimate(inputs.rows)
-                          : of_sampled_parts(backend, inputs, exact.other_parts, strategy, samples);
+  const MaskDigits digits(backend, inputs);
+  Estimate estimate =
+      exact.other_parts.empty() || inputs.rows == 0
+          ? Estimate(inputs.rows)
+          : of_sampled_parts(backend, inputs, exact.other_parts, strategy, samples, digits.data());
   const DeviceArray<double> total(backend, estimate.value);
-  query_exactly(backend, inputs, exact.circuits, Query::kLogPartition, nullptr, total.data());
+  query_exactly(backend, inputs, exact.circuits, Query::kLogPartition, nullptr, total.data(),
+                digits.data());
+  estimate.whole = digits.to_host();
   estimate.value = total.to_host();
   return estimate;
 }

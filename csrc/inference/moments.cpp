@@ -27,13 +27,29 @@ void add_sampled_moments(Backend& backend, const DeviceModel& model, const Input
   });
 }
 
+MaskDigits::MaskDigits(Backend& backend, const InputsView& inputs) {
+  if (inputs.keeps_masks_apart) {
+    digits_.emplace(backend, inputs.rows * kernels::kPlaces);
+  }
+}
+
+std::vector<ExactSum> MaskDigits::to_host() const {
+  const std::vector<double> digits = digits_ ? digits_->to_host() : std::vector<double>();
+  std::vector<ExactSum> sums;
+  for (std::span left(digits); !left.empty(); left = left.subspan(kernels::kPlaces)) {
+    sums.emplace_back(left.first<kernels::kPlaces>());
+  }
+  return sums;
+}
+
 void query_exactly(Backend& backend, const InputsView& inputs,
                    std::span<const kernels::CircuitView* const> circuits, kernels::Query query,
-                   const double* direction, double* out) {
+                   const double* direction, double* out, double* digits) {
   const kernels::Problem problem = inputs.problem(1);
-  kernels::query_circuit(backend, problem, inputs.plan->loose_circuit(), query, direction, out);
+  kernels::query_circuit(backend, problem, inputs.plan->loose_circuit(), query, direction, out,
+                         digits);
   for (const kernels::CircuitView* circuit : circuits) {
-    kernels::query_circuit(backend, problem, *circuit, query, direction, out);
+    kernels::query_circuit(backend, problem, *circuit, query, direction, out, digits);
   }
 }
 

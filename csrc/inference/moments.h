@@ -1,6 +1,9 @@
 // What means and covariances are made from. All arrays are on the device.
 #pragma once
 
+#include <optional>
+
+#include "csrc/inference/exact_sum.h"
 #include "csrc/inference/inputs.h"
 
 namespace cmrf {
@@ -17,9 +20,21 @@ void add_sampled_moments(Backend& backend, const DeviceModel& model, const Input
                          const kernels::Strategy& strategy, int64_t samples,
                          const MomentSums& sums);
 
+// Receives the whole parts of masks from circuits, if the inputs keep them apart.
+class MaskDigits {
+ public:
+  MaskDigits(Backend& backend, const InputsView& inputs);
+
+  double* data() const { return digits_ ? digits_->data() : nullptr; }
+  std::vector<ExactSum> to_host() const;  // [rows], or empty
+
+ private:
+  std::optional<DeviceArray<double>> digits_;
+};
+
 // Answers a query for the columns of the circuits, and for those that are in no clause.
 void query_exactly(Backend& backend, const InputsView& inputs,
                    std::span<const kernels::CircuitView* const> circuits, kernels::Query query,
-                   const double* direction, double* out);
+                   const double* direction, double* out, double* digits = nullptr);
 
 }  // namespace cmrf

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "csrc/inference/exact_sum.h"
 #include "csrc/inference/inputs.h"
 
 namespace cmrf {
 
-// Both are [rows], on the host.
+// All are [rows], on the host.
 struct Estimate {
   explicit Estimate(int64_t rows) : value(rows), variance(rows) {}
 
   std::vector<double> value;
   std::vector<double> variance;
+  std::vector<ExactSum> whole;  // to be added to the value; empty unless masks are kept apart
 };
 
 // Estimates the log-probability that independent coins with the inputs' pins satisfy `clauses`.

@@ -1,6 +1,7 @@
 // Operators on given assignments: their validity, their features, and the mean of training data.
+#include "csrc/ops/assignments.h"
+
 #include "csrc/inference/validity.h"
-#include "csrc/ops/call.h"
 #include "csrc/ops/checks.h"
 #include "csrc/ops/device.h"
 #include "csrc/ops/packed.h"
@@ -79,6 +80,21 @@ Tensor data_mean_meta(TensorList plan, const Tensor& logits, const OptionalTenso
 Tensor data_mean_kernel(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                         const Tensor& data) {
   const Call call(plan, logits, evidence);
+  const auto [counts, samples] = count_data(call, logits, data);
+  return counts.to(wide_type(logits)).div_(samples).to(logits.scalar_type()).view(logits.sizes());
+}
+
+Tensor file_log_weights_meta(TensorList plan) {
+  return at::empty_symint({PlanShape(plan).num_vars, 2}, plan[kBody].options().dtype(at::kDouble));
+}
+
+Tensor file_log_weights_kernel(TensorList plan) {
+  return log_weights_of(model_of(plan)->formula()).to(plan[kBody].device());
+}
+
+}  // namespace
+
+DataCounts count_data(const Call& call, const Tensor& logits, const Tensor& data) {
   const std::vector<SymInt> tail = with_last_size(logits, call.formula().num_vars);
   require(data.dim() >= logits.dim() && data.sym_sizes().slice(data.dim() - logits.dim()) == tail,
           "the shape of data must end in ", c10::SymIntArrayRef(tail),
@@ -98,18 +114,8 @@ Tensor data_mean_kernel(TensorList plan, const Tensor& logits, const OptionalTen
   if (call.has_pins()) {
     reject_data_against_pins(call, bools, samples, counts);
   }
-  return counts.to(wide_type(logits)).div_(samples).to(logits.scalar_type()).view(logits.sizes());
+  return {counts, samples};
 }
-
-Tensor file_log_weights_meta(TensorList plan) {
-  return at::empty_symint({PlanShape(plan).num_vars, 2}, plan[kBody].options().dtype(at::kDouble));
-}
-
-Tensor file_log_weights_kernel(TensorList plan) {
-  return log_weights_of(model_of(plan)->formula()).to(plan[kBody].device());
-}
-
-}  // namespace
 
 TORCH_LIBRARY_FRAGMENT(cmrf, library) {
   register_kernels(library, "satisfied", satisfied_kernel, satisfied_meta);

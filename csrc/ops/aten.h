@@ -12,9 +12,6 @@ using at::TensorList;
 using c10::SymInt;
 using OptionalTensor = std::optional<Tensor>;
 
-// Masks such as finfo.min count as this much. In a sum, a larger logit would swallow all others.
-inline constexpr double kLargestLogit = 1e10;
-
 template <class T>
 T* pointer_or_null(const Tensor& tensor) {
   return tensor.defined() ? static_cast<T*>(tensor.data_ptr()) : nullptr;

@@ -4,7 +4,6 @@
 #include "csrc/inference/names.h"
 #include "csrc/ops/checks.h"
 #include "csrc/ops/device.h"
-#include "csrc/ops/reduced_logits.h"
 
 namespace cmrf::ops {
 namespace {
@@ -24,10 +23,15 @@ Tensor checked_evidence(const Tensor& evidence, const Tensor& logits, int64_t nu
 }  // namespace
 
 InputsView Inputs::view() const {
+  const Tensor& logits = columns.logits;
   return {plan,
-          {logits.const_data_ptr(), logits.scalar_type() == at::kDouble},
+          {logits.const_data_ptr(),
+           logits.scalar_type() == at::kDouble,
+           0,
+           {pointer_or_null<const double>(columns.exact), columns.places}},
           pointer_or_null<const int8_t>(evidence),
-          logits.size(0)};
+          logits.size(0),
+          has_masks};
 }
 
 kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget) {
@@ -51,9 +55,12 @@ Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence
   require(rows <= kernels::kMaxRows, rows, " rows of logits are past the limit of ",
           kernels::kMaxRows);
 
-  Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
-  may_be_infinite_ = saturate(wide);
-  if (may_be_infinite_) {
+  const Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
+  range_ = checked_range(wide);
+  if (!formula().log_weights.empty()) {
+    range_.has_masks |= std::ranges::any_of(FileWeights(formula()).logits, kernels::is_mask);
+  }
+  if (range_.has_infinities) {
     const Tensor is_weight = at::arange(logits.size(-1), logits.device()) >= formula().num_vars;
     reject_entries(wide, wide.isinf() & is_weight, "logits",
                    "but the weight of a pair or soft clause must be finite");
@@ -67,29 +74,36 @@ Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence
 
 Inputs Call::inputs(PlanKind kind) const {
   const DevicePlan& plan = model_->plan(kind);
-  auto [logits, log_offset] = reduced_logits(formula(), kind, logits_);
   const int64_t extra = plan.host().num_columns() - formula().num_vars;
   const Tensor evidence = evidence_.defined() && extra > 0
                               ? at::constant_pad_nd(evidence_, {0, extra}, kernels::kFree)
                               : evidence_;
-  return {&plan, std::move(logits), evidence, std::move(log_offset)};
+  return {&plan, reduced_logits(formula(), kind, logits_, has_masks()), evidence, has_masks()};
 }
 
 std::vector<Literal> Call::pins_of(int64_t row) const {
-  const Inputs all = inputs(PlanKind::kHelpersWithoutCircuits);
-  Inputs one{all.plan, all.logits.narrow(0, row, 1).cpu()};
-  if (all.evidence.defined()) {
-    one.evidence = all.evidence.narrow(0, row, 1).cpu();
-  }
-  kernels::Potentials potentials = one.view().problem(1).potentials;
-  potentials.forced = nullptr;
+  const Tensor logits = logits_[row].to(at::kCPU, at::kDouble);
+  const Tensor evidence = evidence_.defined() ? evidence_[row].cpu() : evidence_;
+  const auto* seen = pointer_or_null<const int8_t>(evidence);
+  const auto* logit = logits.const_data_ptr<double>();
   std::vector<Literal> pins;
   for (int v = 0; v < formula().num_vars; ++v) {
-    if (const double logit = potentials.pinned_at(0, v).logit; std::isinf(logit)) {
-      pins.push_back(logit > 0 ? positive(v) : negated(positive(v)));
+    if (logit[v] == kernels::kInfinity || (seen != nullptr && seen[v] == 1)) {
+      pins.push_back(positive(v));
+    }
+    if (logit[v] == -kernels::kInfinity || (seen != nullptr && seen[v] == 0)) {
+      pins.push_back(negated(positive(v)));
     }
   }
   return pins;
+}
+
+SplitLogits Call::weights() const {
+  SplitLogits split(logits_, range_);
+  if (!formula().log_weights.empty()) {
+    split.add(FileWeights(formula()).logits);
+  }
+  return split;
 }
 
 void Call::explain(const kernels::RowFailure& failure, kernels::Method method) const {

@@ -6,15 +6,16 @@
 #include "csrc/inference/inputs.h"
 #include "csrc/ops/model_cache.h"
 #include "csrc/ops/operators.h"
+#include "csrc/ops/reduced_logits.h"
 
 namespace cmrf::ops {
 
 // Owns the tensors behind an InputsView.
 struct Inputs {
   const DevicePlan* plan = nullptr;
-  Tensor logits;
-  Tensor evidence;    // or undefined
-  Tensor log_offset;  // [rows] the user's log Z minus that of these logits; undefined for 0
+  ReducedLogits columns;
+  Tensor evidence;  // or undefined
+  bool has_masks = false;
 
   InputsView view() const;
 };
@@ -36,11 +37,21 @@ class Call {
   const Tensor& evidence() const { return evidence_; }  // [rows, variables], or undefined
 
   at::IntArrayRef row_shape() const { return row_shape_; }
-  bool has_pins() const { return evidence_.defined() || may_be_infinite_; }
+  bool has_pins() const { return evidence_.defined() || range_.has_infinities; }
+  bool has_infinities() const { return range_.has_infinities; }
+  bool has_masks() const { return range_.has_masks; }  // in the logits or in the file's weights
+
+  // The literals that a row's evidence and infinite logits pin. They may contradict one another.
+  std::vector<Literal> pins_of(int64_t row) const;
+
+  // The weight of each feature: its finite logit, plus what the file gives it.
+  SplitLogits weights() const;
 
   Tensor zeros(at::IntArrayRef shape, at::ScalarType type) const {
     return at::zeros(shape, logits_.options().dtype(type));
   }
+
+  Tensor empty(at::IntArrayRef shape) const { return logits_.new_empty(shape, at::kDouble); }
 
   Inputs inputs(PlanKind kind) const;
 
@@ -48,15 +59,13 @@ class Call {
   [[noreturn]] void explain(const kernels::RowFailure& failure, kernels::Method method) const;
 
  private:
-  std::vector<Literal> pins_of(int64_t row) const;
-
   c10::DeviceGuard guard_;
   std::shared_ptr<const DeviceModel> model_;
   std::unique_ptr<kernels::Backend> backend_;
   std::vector<int64_t> row_shape_;
   Tensor logits_;
   Tensor evidence_;
-  bool may_be_infinite_ = false;
+  LogitRange range_;
 };
 
 }  // namespace cmrf::ops

@@ -1,8 +1,18 @@
 #include "csrc/ops/checks.h"
 
 #include "csrc/text.h"
+#include "kernels/masks.h"
 
 namespace cmrf::ops {
+namespace {
+
+// NaN if any value is.
+double largest_magnitude(const Tensor& values) {
+  const auto [lowest, highest] = at::aminmax(values);
+  return std::max(-lowest.item<double>(), highest.item<double>());
+}
+
+}  // namespace
 
 std::string describe_index(at::IntArrayRef shape, int64_t flat) {
   std::vector<int64_t> index(shape.size());
@@ -33,17 +43,15 @@ void reject_entries(const Tensor& values, const Tensor& is_bad, const char* name
   }
 }
 
-bool saturate(Tensor& logits) {
-  if (logits.numel() == 0) {
-    return false;
+LogitRange checked_range(const Tensor& logits) {
+  const auto largest = logits.numel() > 0 ? largest_magnitude(logits) : 0;
+  if (std::isnan(largest)) {
+    reject_entries(logits, logits.isnan(), "logits", "which is not a logit");
   }
-  const auto [lowest, highest] = at::aminmax(logits);
-  if (lowest.item<double>() >= -kLargestLogit && highest.item<double>() <= kLargestLogit) {
-    return false;
-  }
-  reject_entries(logits, logits.isnan(), "logits", "which is not a logit");
-  logits = logits.where(logits.isinf(), logits.clamp(-kLargestLogit, kLargestLogit));
-  return true;
+  const bool has_infinities = std::isinf(largest);
+  return {
+      kernels::is_mask(has_infinities ? largest_magnitude(logits.nan_to_num(0, 0, 0)) : largest),
+      has_infinities};
 }
 
 Tensor to_bools(const Tensor& values, const char* name) {

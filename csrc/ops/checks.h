@@ -17,8 +17,14 @@ int64_t first_true(const Tensor& mask);
 // Throws "<name>[index] is <value>, <rule>" for the first true entry of `is_bad`.
 void reject_entries(const Tensor& values, const Tensor& is_bad, const char* name, const char* rule);
 
-// Rejects NaN, and limits finite logits to kLargestLogit. Returns whether any was past it.
-bool saturate(Tensor& logits);
+// What a tensor holds besides ordinary logits. kernels/masks.h says what a mask is.
+struct LogitRange {
+  bool has_masks = false;
+  bool has_infinities = false;
+};
+
+// Rejects NaN.
+LogitRange checked_range(const Tensor& logits);
 
 // A contiguous bool tensor, from one of any type that holds only 0 and 1.
 Tensor to_bools(const Tensor& values, const char* name);

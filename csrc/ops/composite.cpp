@@ -31,9 +31,16 @@ Rows broadcast_rows(TensorList plan, const Tensor& logits, const OptionalTensor&
   return {logits.expand_symint(rows), evidence->expand_symint(rows)};
 }
 
-// A variable pinned by an infinite logit adds nothing to a loss.
-Tensor finite(const Tensor& logits) {
-  return logits.masked_fill(logits.isinf(), 0).clamp(-kLargestLogit, kLargestLogit);
+// -infinity in place of the values for assignments that break a constraint or a pin.
+Tensor without_impossible(const Tensor& values, TensorList plan, const Rows& rows, const Tensor& x,
+                          const Tensor& feature_values) {
+  Tensor impossible =
+      at::where(feature_values, rows.logits.isneginf(), rows.logits.isposinf()).any(-1) |
+      ~satisfied(plan, x);
+  if (rows.evidence) {
+    impossible = impossible | (*rows.evidence == x.logical_not()).any(-1);
+  }
+  return values.masked_fill(impossible, -std::numeric_limits<double>::infinity());
 }
 
 }  // namespace
@@ -83,28 +90,32 @@ TensorPair log_partition(TensorList plan, const Tensor& logits, SymInt num_sampl
                              std::move(num_samples), method, budget);
 }
 
-// The value is the mean log weight of the model's samples minus that of the data.
 Tensor contrastive_loss(TensorList plan, const Tensor& logits, const Tensor& data,
                         SymInt num_samples, std::string_view method, Seed seed,
                         const OptionalTensor& evidence, Budget budget) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
-  const Tensor wide = rows.logits.to(wide_type(logits));
-  const Tensor observed = data_mean(plan, wide, rows.evidence, data);
-  const Tensor expected =
-      marginals_keyed(plan, wide.detach(), rows.evidence, draw_key(std::move(seed)),
-                      std::move(num_samples), method, budget);
-  const Tensor losses = (finite(wide) * (expected - observed)).sum(-1);
+  const Tensor losses = std::get<0>(contrast_keyed(plan, rows.logits.to(wide_type(logits)),
+                                                   rows.evidence, draw_key(std::move(seed)),
+                                                   std::move(num_samples), method, budget, data));
   return losses.sum() / losses.sym_numel().max(1);
 }
 
-// Both terms are large and nearly cancel, so they are in double.
+// The two terms of the gradient may nearly cancel, so they are in double.
 Tensor log_prob(TensorList plan, const Tensor& logits, const Tensor& x, SymInt num_samples,
                 std::string_view method, Seed seed, const OptionalTensor& evidence, Budget budget) {
-  const Tensor weight = log_weight(plan, logits, x, evidence);
-  const Tensor log_z =
-      std::get<0>(log_partition(plan, logits.to(at::kDouble), std::move(num_samples), method,
-                                std::move(seed), evidence, budget));
-  return (weight - log_z).to(wide_type(logits));
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  const Tensor values = features(plan, x);
+  const Tensor result =
+      log_prob_keyed(plan, rows.logits.to(at::kDouble), rows.evidence, draw_key(std::move(seed)),
+                     std::move(num_samples), method, budget, values);
+  return without_impossible(result, plan, rows, x, values).to(wide_type(logits));
+}
+
+Tensor entropy(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
+               Seed seed, const OptionalTensor& evidence, Budget budget) {
+  const Rows rows = broadcast_rows(plan, logits, evidence);
+  return entropy_keyed(plan, rows.logits.to(wide_type(logits)), rows.evidence,
+                       draw_key(std::move(seed)), std::move(num_samples), method, budget);
 }
 
 Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits, Seed seed) {
@@ -128,7 +139,8 @@ Tensor linear_log_weight(TensorList plan, const Tensor& logits, const Tensor& fe
   const Tensor file = file_log_weights(plan).to(logits.device());
   const Tensor shift = at::constant_pad_nd_symint(file.select(1, 0) - file.select(1, 1),
                                                   {0, shape.num_features - shape.num_vars});
-  return ((finite(logits.to(at::kDouble)) + shift) * feature_values).sum(-1) +
+  return ((logits.to(at::kDouble).masked_fill(logits.isinf(), 0) + shift) * feature_values)
+             .sum(-1) +
          file.select(1, 1).sum();
 }
 
@@ -136,13 +148,7 @@ Tensor log_weight(TensorList plan, const Tensor& logits, const Tensor& x,
                   const OptionalTensor& evidence) {
   const Rows rows = broadcast_rows(plan, logits, evidence);
   const Tensor values = features(plan, x);
-  const Tensor value = linear_log_weight(plan, rows.logits, values);
-  Tensor impossible =
-      at::where(values, logits.isneginf(), logits.isposinf()).any(-1) | ~satisfied(plan, x);
-  if (rows.evidence) {
-    impossible = impossible | (*rows.evidence == x.logical_not()).any(-1);
-  }
-  return value.masked_fill(impossible, -std::numeric_limits<double>::infinity());
+  return without_impossible(linear_log_weight(plan, rows.logits, values), plan, rows, x, values);
 }
 
 Tensor sample_spanning_trees(const Tensor& edge_index, const Tensor& logits, SymInt num_samples,
@@ -155,10 +161,8 @@ Tensor sample_spanning_trees(const Tensor& edge_index, const Tensor& logits, Sym
 Tensor spanning_tree_nll(const Tensor& edge_index, const Tensor& logits, const Tensor& data,
                          Node num_nodes, Node root) {
   const Tensor trees = checked_spanning_trees(edge_index, logits, num_nodes, root, data);
-  const Tensor wide = logits.to(at::kDouble).where(logits.isinf(), finite(logits.to(at::kDouble)));
-  return (spanning_tree_log_partition(edge_index, wide, num_nodes, root) -
-          wide.where(trees, 0).sum(-1))
-      .to(wide_type(logits));
+  return -spanning_tree_log_prob(edge_index, logits.to(at::kDouble), num_nodes, root, trees)
+              .to(wide_type(logits));
 }
 
 }  // namespace cmrf::ops

@@ -26,7 +26,11 @@ Tensor contrastive_loss(TensorList plan, const Tensor& logits, const Tensor& dat
                         const OptionalTensor& evidence, Budget budget);
 Tensor log_prob(TensorList plan, const Tensor& logits, const Tensor& x, SymInt num_samples,
                 std::string_view method, Seed seed, const OptionalTensor& evidence, Budget budget);
+Tensor entropy(TensorList plan, const Tensor& logits, SymInt num_samples, std::string_view method,
+               Seed seed, const OptionalTensor& evidence, Budget budget);
 Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits, Seed seed);
+
+// These two round as a sum of doubles does. Exported programs may name them.
 
 // In double: the logarithm of the weight of given features, or of their mean.
 Tensor linear_log_weight(TensorList plan, const Tensor& logits, const Tensor& feature_values);

@@ -30,8 +30,9 @@ Diagnosis diagnose(TensorList plan, const Tensor& logits, int64_t num_samples, S
   require(logits.dim() == 1, "diagnose takes one row of logits, got shape ", logits.sizes());
   const Call call(plan, logits, std::nullopt);
   const int64_t samples = checked_samples(num_samples, 1);
-  const Tensor columns = reduced_logits(call.formula(), PlanKind::kHelpers, call.logits())
-                             .logits.to(at::kCPU, at::kDouble);
+  const Tensor columns =
+      reduced_logits(call.formula(), PlanKind::kHelpers, call.logits(), call.has_masks())
+          .logits.to(at::kCPU, at::kDouble);
   const LocalLemma lemma =
       examine(with_helper_columns(call.formula()).clauses,
               {columns.const_data_ptr<double>(), static_cast<size_t>(columns.numel())});

@@ -38,6 +38,10 @@ inline constexpr Keyed<Tensor, SymInt> float_sample_keyed{"cmrf::float_sample_ke
 inline constexpr Keyed<Tensor> marginals_keyed{"cmrf::marginals_keyed"};
 inline constexpr Keyed<Tensor, const Tensor&> covariance_keyed{"cmrf::covariance_keyed"};
 inline constexpr Keyed<TensorPair> log_partition_keyed{"cmrf::log_partition_keyed"};
+inline constexpr Keyed<Tensor, const Tensor&> log_prob_keyed{"cmrf::log_prob_keyed"};
+inline constexpr Keyed<TensorPair, const Tensor&> contrast_keyed{"cmrf::contrast_keyed"};
+inline constexpr Keyed<Tensor> entropy_keyed{"cmrf::entropy_keyed"};
+inline constexpr Keyed<Tensor> entropy_gradient_keyed{"cmrf::entropy_gradient_keyed"};
 
 using Map = Operator<Tensor(TensorList, const Tensor&)>;
 
@@ -50,8 +54,6 @@ inline constexpr Operator<Tensor(TensorList, const Tensor&, const Tensor&)> viol
 inline constexpr Operator<Tensor(const Tensor&, const Tensor&, SymInt)> coins_keyed{
     "cmrf::coins_keyed"};
 inline constexpr Operator<Tensor(TensorList)> file_log_weights{"cmrf::file_log_weights"};
-inline constexpr Operator<Tensor(TensorList, const Tensor&, const OptionalTensor&, const Tensor&)>
-    data_mean{"cmrf::data_mean"};
 
 // Sizes that follow from the shapes of a plan's tensors, so that tracing knows them too.
 struct PlanShape {

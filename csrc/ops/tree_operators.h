@@ -16,6 +16,7 @@ inline constexpr TreeOperator<> spanning_tree_log_partition{"cmrf::spanning_tree
 inline constexpr TreeOperator<> spanning_tree_marginals{"cmrf::spanning_tree_marginals"};
 inline constexpr TreeOperator<const Tensor&> spanning_tree_covariance{
     "cmrf::spanning_tree_covariance"};
+inline constexpr TreeOperator<const Tensor&> spanning_tree_log_prob{"cmrf::spanning_tree_log_prob"};
 inline constexpr TreeOperator<const Tensor&> checked_spanning_trees{"cmrf::checked_spanning_trees"};
 
 Tensor sample_spanning_trees(const Tensor& edge_index, const Tensor& logits, SymInt num_samples,

@@ -4,6 +4,7 @@
 #include "csrc/ops/edges.h"
 #include "csrc/ops/tree_operators.h"
 #include "csrc/trees/tree_graph.h"
+#include "csrc/trees/tree_masks.h"
 
 namespace cmrf::ops {
 namespace {
@@ -34,12 +35,12 @@ struct TreeCall {
         backend(make_backend(given.device())),
         graph(graph_of(edge_index, given, num_nodes, root)),
         logits(given.detach().to(wide_type(given)).contiguous()),
-        is_extreme(saturate(logits)),
+        range(checked_range(logits)),
         problem(graph->problem({logits.const_data_ptr(), logits.scalar_type() == at::kDouble},
                                c10::multiply_integers(row_shape()))) {
     require(problem.rows <= kernels::kMaxRows, problem.rows,
             " rows of logits are past the limit of ", kernels::kMaxRows);
-    if (is_extreme) {
+    if (range.has_infinities) {
       reject_entries(logits, logits.isposinf(), "logits",
                      "but no edge can be forced; contract it instead");
       const Tensor has_edge = logits.isfinite().cpu();
@@ -48,6 +49,29 @@ struct TreeCall {
                                  " of finite logits" + in_row(row_shape(), row));
       }
     }
+    if (range.has_masks) {
+      replace_masks();
+    }
+  }
+
+  void replace_masks() {
+    const kernels::GraphView on_host = graph->view(Uploader());
+    const Tensor given = logits.to(at::kCPU, at::kDouble);
+    const Tensor moderate = given.new_empty({problem.rows, on_host.num_arcs});
+    for (int64_t row = 0; row < problem.rows; ++row) {
+      common_weight.push_back(remove_masks(on_host,
+                                           given.const_data_ptr<double>() + row * on_host.num_edges,
+                                           moderate.data_ptr<double>() + row * on_host.num_arcs));
+    }
+    arc_logits = moderate.to(logits.device());
+    problem.logits = {arc_logits.const_data_ptr(), true};
+    problem.graph.has_logit_for_each_arc = true;
+  }
+
+  LogWeights log_partition() const {
+    const Tensor rest = logits.new_empty({problem.rows}, at::kDouble);
+    kernels::tree_log_partition(*backend, problem, rest.data_ptr<double>());
+    return {rest, common_weight};
   }
 
   at::IntArrayRef row_shape() const { return logits.sizes().slice(0, logits.dim() - 1); }
@@ -56,8 +80,11 @@ struct TreeCall {
   std::unique_ptr<kernels::Backend> backend;
   std::unique_ptr<TreeGraph> graph;
   Tensor logits;
-  bool is_extreme;
+  LogitRange range;
   kernels::TreeProblem problem;
+  // Under masks: the logits that the kernels read, and the log weight that each row has lost.
+  Tensor arc_logits;
+  std::vector<ExactSum> common_weight;
 };
 
 TreeMethod parse_method(std::string_view method) {
@@ -100,9 +127,28 @@ Tensor log_partition_meta(const Tensor& edge_index, const Tensor& logits, Node /
 
 Tensor log_partition(const Tensor& edge_index, const Tensor& logits, Node num_nodes, Node root) {
   const TreeCall call(edge_index, logits, num_nodes, root);
-  const Tensor result = logits.new_empty(call.row_shape(), at::kDouble);
-  kernels::tree_log_partition(*call.backend, call.problem, result.data_ptr<double>());
-  return result.to(wide_type(logits));
+  return call.log_partition().rounded().to(wide_type(logits)).view(call.row_shape());
+}
+
+Tensor log_prob_meta(const Tensor& edge_index, const Tensor& logits, Node /*num_nodes*/,
+                     Node /*root*/, const Tensor& trees) {
+  check_shapes(edge_index, logits);
+  return empty_log_prob(logits, trees);
+}
+
+// Of sets of edges that are known to be trees.
+Tensor log_prob(const Tensor& edge_index, const Tensor& logits, Node num_nodes, Node root,
+                const Tensor& trees) {
+  const TreeCall call(edge_index, logits, num_nodes, root);
+  check_last_size(trees, "data", edge_index.sym_size(1), "edge");
+  check_same_device(trees, "data", logits);
+  const Tensor edges = to_bools(trees, "data");
+  const Tensor result =
+      SplitLogits(call.logits.view({call.problem.rows, logits.size(-1)}), call.range)
+          .log_prob(call.row_shape(), edges, call.log_partition());
+  return call.range.has_infinities
+             ? result.masked_fill_((edges & call.logits.isinf()).any(-1), -kernels::kInfinity)
+             : result;
 }
 
 Tensor marginals_meta(const Tensor& edge_index, const Tensor& logits, Node /*num_nodes*/,
@@ -159,6 +205,7 @@ Tensor checked(const Tensor& edge_index, const Tensor& logits, Node num_nodes, N
 TORCH_LIBRARY_FRAGMENT(cmrf, library) {
   register_kernels(library, "spanning_trees_keyed", sample, sample_meta);
   register_kernels(library, "spanning_tree_log_partition", log_partition, log_partition_meta);
+  register_kernels(library, "spanning_tree_log_prob", log_prob, log_prob_meta);
   register_kernels(library, "spanning_tree_marginals", marginals, marginals_meta);
   register_kernels(library, "spanning_tree_covariance", covariance, covariance_meta);
   register_kernels(library, "checked_spanning_trees", checked, checked_meta);
