@@ -10,7 +10,7 @@ namespace {
 constexpr int64_t kFewRows = 16;
 
 bool needs_conditioning(const Call& call, kernels::Method method) {
-  if (!call.evidence().defined() || !kernels::may_use_circuits(method)) {
+  if (!call.has_pins() || !kernels::may_use_circuits(method)) {
     return false;
   }
   const Poll& poll = call.backend().poll;
@@ -22,11 +22,9 @@ bool needs_conditioning(const Call& call, kernels::Method method) {
       });
 }
 
-Formula with_unit_clauses(Formula formula, const int8_t* seen) {
-  for (int v = 0; v < formula.num_vars; ++v) {
-    if (seen[v] != kernels::kFree) {
-      formula.clauses.push_back(std::array{seen[v] == 1 ? positive(v) : negated(positive(v))});
-    }
+Formula with_unit_clauses(Formula formula, const std::vector<Literal>& pins) {
+  for (const Literal pin : pins) {
+    formula.clauses.push_back(std::array{pin});
   }
   return formula;
 }
@@ -45,10 +43,8 @@ void for_each_row_range(const Call& call, const kernels::Strategy& strategy,
   if (!needs_conditioning(call, strategy.method)) {
     return explaining_failure({call, strategy, 0});
   }
-  const Tensor evidence = call.evidence().cpu();
   for (int64_t row = 0; row < call.rows(); ++row) {
-    const std::vector<Tensor> plan =
-        to_plan(with_unit_clauses(call.formula(), evidence[row].const_data_ptr<int8_t>()));
+    const std::vector<Tensor> plan = to_plan(with_unit_clauses(call.formula(), call.pins_of(row)));
     kernels::Strategy own = strategy;
     own.key = kernels::fork_key(strategy.key, kernels::Stream::kConditionedRow, row);
     try {
@@ -56,8 +52,8 @@ void for_each_row_range(const Call& call, const kernels::Strategy& strategy,
     } catch (const UnsatisfiableError&) {
       throw_infeasible(in_row(call.row_shape(), row));
     } catch (const BudgetError& error) {
-      throw BudgetError(
-          concat(error.what(), " (given the evidence", in_row(call.row_shape(), row), ")"));
+      throw BudgetError(concat(error.what(), " (given the evidence and infinite logits",
+                               in_row(call.row_shape(), row), ")"));
     }
   }
 }

@@ -1,5 +1,6 @@
-// Evidence can make easy a formula that is too hard as a whole, as clues do a Sudoku. Each row's
-// evidence then becomes unit clauses of a formula of its own, which is planned by itself.
+// Pins, from evidence or infinite logits, can make easy a formula that is too hard as a whole, as
+// clues do a Sudoku. Each row's pins then become unit clauses of a formula that is planned by
+// itself.
 #pragma once
 
 #include "csrc/ops/call.h"
@@ -16,8 +17,8 @@ struct RowRange {
   Tensor of(const Tensor& all, int dim = 0) const { return all.narrow(dim, first, call.rows()); }
 };
 
-// Calls work(range) for the whole call or, if it has evidence and a part that no method takes
-// without it, for each row. Turns a RowFailure into the error that users see.
+// Calls work(range) for the whole call or, if it has pins and a part that no method takes
+// without them, for each row. Turns a RowFailure into the error that users see.
 void for_each_row_range(const Call& call, const kernels::Strategy& strategy,
                         const std::function<void(const RowRange&)>& work);
 

@@ -92,7 +92,7 @@ def test_masks_of_the_lowest_float_swallow_no_other_logit():
     )
 
 
-def test_evidence_makes_a_sudoku_easy():
+def test_pins_of_either_kind_make_a_sudoku_easy():
     cells = torch.arange(1, 730).view(9, 9, 9)  # [row, column, digit]
     boxes = cells.view(3, 3, 3, 3, 9).permute(0, 2, 4, 1, 3)
     builder = cmrf.ConstraintBuilder(729)
@@ -115,9 +115,24 @@ def test_evidence_makes_a_sudoku_easy():
     assert log_z.exp().tolist() == pytest.approx(solutions_seen)
     assert (torch.autograd.grad(log_z[1], logits)[0] - x[:, 1].double().mean(0)).abs().max() < 0.06
 
-    evidence[1, :9] = 1
-    with pytest.raises(cmrf.UnsatisfiableError, match="in row 1"):
-        cmrf.sample(rules, logits, 1, evidence=evidence)
+    def as_logits(pins):
+        return torch.tensor([-math.inf, math.inf, 0], dtype=torch.float64)[pins]
+
+    # All pins as logits, and then every other one.
+    half = evidence.masked_fill(torch.arange(729) % 2 == 0, -1)
+    for pinned, rest in [(evidence, None), (evidence.masked_fill(half >= 0, -1), half)]:
+        assert torch.equal(
+            cmrf.sample(rules, as_logits(pinned), 50, seed=1, evidence=rest),
+            cmrf.sample(rules, logits, 50, seed=1, evidence=evidence),
+        )
+        value, error = cmrf.log_partition(rules, as_logits(pinned), evidence=rest)
+        assert (value.tolist(), error.tolist()) == (log_z.tolist(), [0, 0])
+
+    clash = evidence.clone()
+    clash[1, :9] = 1
+    for arguments in [(logits, clash), (as_logits(clash), None), (as_logits(clash), evidence)]:
+        with pytest.raises(cmrf.UnsatisfiableError, match="in row 1"):
+            cmrf.sample(rules, arguments[0], 1, evidence=arguments[1])
 
 
 def test_strong_couplings_on_a_small_grid_get_a_circuit():
