@@ -1,14 +1,26 @@
 """The law as a `torch.distributions.Distribution`."""
 
+import copy
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import torch
 from torch import Tensor
 from torch.distributions import Distribution, constraints
 
 from .constraints import Constraints
-from .functions import DEFAULT_SAMPLES, log_partition, marginals, sample
+from .functions import DEFAULT_SAMPLES, marginals, sample
+
+_Law = TypeVar("_Law", bound="ConstrainedBernoulli")
+
+
+class _Logits(constraints.Constraint):
+    """`constraints.real_vector`, which cannot check an empty batch."""
+
+    event_dim = 1
+
+    def check(self, value: Tensor) -> Tensor:
+        return ~value.isnan().any(-1)
 
 
 class _Solutions(constraints.Constraint):
@@ -31,9 +43,7 @@ class ConstrainedBernoulli(Distribution):
     so `(loss(x) * dist.log_prob(x)).mean().backward()` trains any loss.
     """
 
-    arg_constraints: ClassVar[dict[str, constraints.Constraint]] = {
-        "logits": constraints.real_vector
-    }
+    arg_constraints: ClassVar[dict[str, constraints.Constraint]] = {"logits": _Logits()}
 
     def __init__(
         self,
@@ -60,24 +70,21 @@ class ConstrainedBernoulli(Distribution):
     def support(self) -> constraints.Constraint:
         return _Solutions(self.rules)
 
-    def expand(
-        self, batch_shape: Sequence[int], _instance: "ConstrainedBernoulli | None" = None
-    ) -> "ConstrainedBernoulli":
-        logits = self.logits.expand(*batch_shape, -1)
-        return ConstrainedBernoulli(
-            self.rules,
-            logits,
-            self.evidence,
-            self.method,
-            self.num_samples,
-            self.budget,
-            self._validate_args,
-        )
+    def expand(self: _Law, batch_shape: Sequence[int], _instance: _Law | None = None) -> _Law:
+        """A copy of the same class. A subclass with tensors of its own for each row extends it."""
+        new = copy.copy(self) if _instance is None else _instance
+        for name, value in vars(self).items():
+            vars(new).setdefault(name, value)
+        new.logits = self.logits.expand(*batch_shape, -1)
+        if self.evidence is not None:
+            new.evidence = self.evidence.expand(*batch_shape, -1)
+        new._batch_shape = new.logits.shape[:-1]
+        return new
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         count = torch.Size(sample_shape).numel()
         x = sample(self.rules, self.logits, count, self.method, None, self.evidence, self.budget)
-        return x.view(*sample_shape, *x.shape[1:]).to(self.logits.dtype)
+        return x.view([*sample_shape, *x.shape[1:]]).to(self.logits.dtype)
 
     def log_prob(self, value: Tensor) -> Tensor:
         if self._validate_args:
@@ -96,24 +103,28 @@ class ConstrainedBernoulli(Distribution):
 
     @property
     def mean(self) -> Tensor:
-        return self._feature_means(self.logits)[..., : self.rules.num_vars]
+        return self._means(self.logits)
 
     @property
     def variance(self) -> Tensor:
-        # Two independent estimates keep the product unbiased.
-        return self.mean * (1 - self.mean)
+        # Two independent estimates keep the product unbiased. In a narrow type, a mean near 1 would
+        # round to 1.
+        logits = self.logits.double()
+        return (self._means(logits) * (1 - self._means(logits))).to(self.logits.dtype)
 
     def entropy(self) -> Tensor:
-        logits = self.logits.double()
-        log_z, _ = log_partition(
-            self.rules, logits, self.method, self.num_samples, None, self.evidence, self.budget
+        result: Tensor = torch.ops.cmrf.entropy(
+            self.rules.plan,
+            self.logits,
+            self.num_samples,
+            self.method,
+            None,
+            self.evidence,
+            self.budget,
         )
-        energy: Tensor = torch.ops.cmrf.linear_log_weight(
-            self.rules.plan, logits, self._feature_means(logits)
-        )
-        return (log_z - energy).to(self.logits.dtype)
+        return result
 
-    def _feature_means(self, logits: Tensor) -> Tensor:
+    def _means(self, logits: Tensor) -> Tensor:
         return marginals(
             self.rules, logits, self.method, self.num_samples, None, self.evidence, self.budget
-        )
+        )[..., : self.rules.num_vars]

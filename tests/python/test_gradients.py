@@ -45,6 +45,10 @@ ESTIMATORS = {
         lambda logits, method: cmrf.log_partition(PATH, logits, method, 1)[0],
         LAW.mean,
     ),
+    "entropy": (
+        lambda logits, method: cmrf.ConstrainedBernoulli(PATH, logits, None, method, 1).entropy(),
+        -LAW.covariance @ LOGITS,
+    ),
     "score_function": (score_function, (LAW.p * nonlinear(VALID)) @ (VALID.double() - LAW.mean)),
 }
 
@@ -218,3 +222,39 @@ class TestDistribution:
         assert given.batch_shape == (1,)
         probability = given.log_prob(VALID).exp()
         torch.testing.assert_close(probability, LAW.p * VALID[:, 0] / LAW.mean[0])
+
+    @pytest.mark.parametrize("method", ["auto", "cftp"])
+    @pytest.mark.parametrize("rows", [(0,), (2, 0), (0, 2)])
+    def test_an_empty_batch(self, rows, method):
+        logits = torch.zeros(*rows, 4, requires_grad=True)
+        law = cmrf.ConstrainedBernoulli(PATH, logits, method=method, validate_args=True)
+        x = law.sample([5])
+        assert x.shape == (5, *rows, 4)
+        assert law.mean.shape == law.variance.shape == logits.shape
+        assert law.expand([3, *rows]).entropy().shape == (3, *rows)
+        (law.log_prob(x).sum() + law.entropy().sum()).backward()
+        assert logits.grad.shape == logits.shape
+        with pytest.raises(ValueError, match="logits"):
+            cmrf.ConstrainedBernoulli(PATH, torch.full([4], math.nan), validate_args=True)
+
+    def test_expand_keeps_a_subclass(self):
+        class Tempered(cmrf.ConstrainedBernoulli):
+            def __init__(self, logits, temperature):
+                super().__init__(PATH, logits / temperature, torch.tensor([[0, -1, -1, -1]]))
+                self.temperature = temperature
+
+        law = Tempered(2 * LOGITS, 2)
+        for wide in (law.expand([2, 3]), law.expand([2, 3], Tempered.__new__(Tempered))):
+            assert (type(wide), wide.temperature, wide.batch_shape) == (Tempered, 2, (2, 3))
+            torch.testing.assert_close(
+                wide.mean, Law(VALID[~VALID[:, 0]], LOGITS).mean.expand(2, 3, 4)
+            )
+        assert law.batch_shape == (1,)
+
+    @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+    def test_narrow_logits_lose_no_digits_on_the_way(self, dtype):
+        logits = torch.tensor([9, 1.1, -0.2, 0.5], dtype=dtype)
+        law, exact = cmrf.ConstrainedBernoulli(PATH, logits), Law(VALID, logits)
+        torch.testing.assert_close(law.log_prob(VALID.to(dtype)), exact.log_p.float())
+        torch.testing.assert_close(law.entropy(), -(exact.p @ exact.log_p).float())
+        torch.testing.assert_close(law.variance, exact.covariance.diag().to(dtype))
