@@ -1,6 +1,6 @@
 #include <cmrf/modules.h>
 
-#include "csrc/ops/aten.h"
+#include "csrc/ops/model_cache.h"
 
 namespace cmrf {
 namespace {
@@ -19,6 +19,27 @@ void cast_parameters(const torch::nn::Module& module, at::ScalarType dtype, bool
   }
 }
 
+// LibTorch replaces one tensor after another, so a failure half way would leave a mix of two
+// models.
+void load_all_or_nothing(torch::nn::Module& module, TensorList plan,
+                         torch::serialize::InputArchive& archive) {
+  std::vector<std::pair<Tensor, Tensor>> backups;
+  for (const std::vector<Tensor>& tensors : {module.parameters(), module.buffers()}) {
+    for (const Tensor& tensor : tensors) {
+      backups.emplace_back(tensor, tensor.detach());
+    }
+  }
+  try {
+    module.Module::load(archive);
+    ops::model_of(plan);  // This throws if the plan is damaged.
+  } catch (...) {
+    for (const auto& [tensor, backup] : backups) {
+      tensor.set_data(backup);
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 ConstrainedSamplerImpl::ConstrainedSamplerImpl(const Constraints& rules, int64_t num_samples,
@@ -32,6 +53,10 @@ ConstrainedSamplerImpl::ConstrainedSamplerImpl(const Constraints& rules, int64_t
 }
 
 void ConstrainedSamplerImpl::reset() { register_plan(*this, plan_); }
+
+void ConstrainedSamplerImpl::load(torch::serialize::InputArchive& archive) {
+  load_all_or_nothing(*this, plan_, archive);
+}
 
 void ConstrainedSamplerImpl::to(at::Device device, at::ScalarType /*dtype*/, bool non_blocking) {
   to(device, non_blocking);
@@ -59,6 +84,11 @@ void ConstrainedMRFImpl::reset() {
   couplings = register_parameter("couplings", at::zeros({num_pairs_}));
   penalties =
       register_parameter("penalties", at::zeros({rules().num_features() - num_vars - num_pairs_}));
+}
+
+void ConstrainedMRFImpl::load(torch::serialize::InputArchive& archive) {
+  load_all_or_nothing(*this, plan_, archive);
+  num_pairs_ = couplings.numel();
 }
 
 void ConstrainedMRFImpl::to(at::Device device, at::ScalarType dtype, bool non_blocking) {

@@ -1,4 +1,5 @@
-// Modules keep their constraints as buffers, so checkpoints hold them.
+// Modules keep their constraints as buffers, so checkpoints hold them. One that fails to load
+// leaves the module as it was.
 #pragma once
 
 #include <cmrf/functions.h>
@@ -15,6 +16,7 @@ class CMRF_API ConstrainedSamplerImpl : public torch::nn::Cloneable<ConstrainedS
                          std::optional<int64_t> gradient_samples = std::nullopt);
 
   void reset() override;
+  void load(torch::serialize::InputArchive& archive) override;
   using Module::to;
   void to(at::Device device, at::ScalarType dtype, bool non_blocking = false) override;
   void to(at::ScalarType dtype, bool non_blocking = false) override;
@@ -40,6 +42,7 @@ class CMRF_API ConstrainedMRFImpl : public torch::nn::Cloneable<ConstrainedMRFIm
                               const Clauses& soft_clauses = {});
 
   void reset() override;
+  void load(torch::serialize::InputArchive& archive) override;
   using Module::to;
   void to(at::Device device, at::ScalarType dtype, bool non_blocking = false) override;
   void to(at::ScalarType dtype, bool non_blocking = false) override;

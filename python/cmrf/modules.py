@@ -9,6 +9,17 @@ from .constraints import Clauses, Constraints
 from .functions import DEFAULT_SAMPLES
 
 
+def _damage(plan: list[Tensor]) -> str | None:
+    """What is wrong with a plan, if anything."""
+    if any(part.is_meta for part in plan):
+        return "the constraints are on the meta device"
+    try:
+        torch.ops.cmrf.names(plan)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
 class _ConstrainedModule(nn.Module):
     __jit_unused_properties__ = ("rules",)
 
@@ -32,18 +43,38 @@ class _ConstrainedModule(nn.Module):
 
     @torch.jit.unused
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *args: Any) -> None:  # noqa: ANN401
-        # Version 2 of a plan adds names, so one file can give first tensors of two lengths.
-        stored, own = state.get(prefix + "plan_0"), self.plan_0
+        """Loads all or nothing. Torch alone would copy what fits, and mix two plans."""
+        errors: list[str] = args[-1]
+        errors_before = len(errors)
+        names = [f"plan_{index}" for index in range(4)]
+        own = dict(self.named_parameters(recurse=False)) | dict(self.named_buffers(recurse=False))
+        backups = {name: tensor.detach().clone() for name, tensor in own.items()}
+
+        # Version 2 of a plan adds names, so one file can give first tensors of two lengths. A module
+        # from `to_empty` no longer knows its version.
+        stored = state.get(prefix + "plan_0")
         if (
-            stored is not None
-            and stored.shape != own.shape
-            and stored[:1].tolist() != own[:1].tolist()
+            isinstance(stored, Tensor)
+            and stored.shape != self.plan_0.shape
+            and (
+                _damage([own[name] for name in names])
+                or stored[:1].tolist() != self.plan_0[:1].tolist()
+            )
         ):
-            self.plan_0 = own.new_empty(stored.shape)
+            self.plan_0 = self.plan_0.new_empty(stored.shape)
         nn.Module._load_from_state_dict(self, state, prefix, *args)
 
+        plan = [getattr(self, name) for name in names]
+        has_new_plan = any(prefix + name in state for name in names) and not plan[0].is_meta
+        if len(errors) == errors_before and has_new_plan and (damage := _damage(plan)):
+            errors.append(f"{prefix}plan_0 to {prefix}plan_3 are no whole plan: {damage}")
+        if len(errors) > errors_before:
+            with torch.no_grad():
+                for name, tensor in own.items():
+                    setattr(self, name, tensor.copy_(backups[name]))
+
     def extra_repr(self) -> str:
-        return repr(self.rules)
+        return _damage(self._plan()) or repr(self.rules)
 
 
 class ConstrainedSampler(_ConstrainedModule):

@@ -189,6 +189,20 @@ TEST(Modules, SurviveCastsClonesAndCheckpoints) {
   EXPECT_TRUE(clone->sample(500, {.seed = 1}).equal(expected));
 }
 
+TEST(Modules, AFailedLoadChangesNothing) {
+  ConstrainedMRF damaged(Constraints(2, {{1, 2}}));
+  damaged->named_buffers()["plan_2"][1] = 1;
+  std::stringstream file;
+  torch::save(damaged, file);
+
+  ConstrainedMRF model(poster_rules());
+  model->logits.detach().fill_(0.5);
+  const at::Tensor expected = model->sample(100, {.seed = 1});
+  EXPECT_THROW(torch::load(model, file), std::invalid_argument);
+  EXPECT_TRUE(model->sample(100, {.seed = 1}).equal(expected));
+  EXPECT_TRUE(model->logits.requires_grad());
+}
+
 TEST(Modules, TheSamplerPassesTheCovarianceBack) {
   ConstrainedSampler layer(poster_rules(), 1);
   layer->to(at::kDouble);

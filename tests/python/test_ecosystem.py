@@ -112,6 +112,11 @@ def test_opcheck():
         (ops.satisfied, (plan, x)),
         (ops.features, (plan, x)),
         (ops.data_mean, (plan, logits, None, x)),
+        (ops.log_prob_keyed, (plan, logits.detach().double().requires_grad_(), *keyed[2:], x > 0)),
+        (ops.contrast_keyed, (*keyed, x)),
+        (ops.entropy_keyed, keyed),
+        (ops.entropy_gradient_keyed, (plan, logits.detach(), *keyed[2:])),
+        (ops.entropy, (plan, logits, 3, "auto", 1)),
         (ops.file_log_weights, (plan,)),
         (ops.sample, (plan, logits, 3, "auto", 1)),
         (ops.contrastive_loss, (plan, logits, x, 3, "auto", 1)),
@@ -171,9 +176,59 @@ def test_checkpoints_of_each_version_open_with_or_without_names(version, named, 
     assert rules.names == (["Base", "Dark mode", ""] if version == 2 else ["", "", ""])
 
 
-def test_a_checkpoint_of_longer_clauses_is_refused():
-    with pytest.raises(RuntimeError, match="size mismatch for plan_0"):
-        new_model(cmrf.Constraints(3, [[1], [2]])).load_state_dict(trained_model().state_dict())
+def state_of(clauses, **changes):
+    state = new_model(cmrf.Constraints(3, clauses)).state_dict() | changes
+    return {name: value for name, value in state.items() if value is not None}
+
+
+@pytest.mark.parametrize("way", ["copy", "assign", "scripted", "nested"])
+@pytest.mark.parametrize(
+    ("state", "message"),
+    [
+        (state_of([[1], [2]]), "size mismatch for .*plan_0"),
+        (state_of([[1, 2, 3, -1]]), "size mismatch for .*plan_2"),
+        (state_of([[1, 3], [2, 3]], logits=torch.zeros(4)), "size mismatch for .*logits"),
+        (state_of([[1], [1, 2, 3]], plan_2=None), "checksum is wrong"),
+        (state_of(POSTER, plan_1=torch.tensor([1, 2, 4]).int()), "checksum is wrong"),
+        (
+            torch.load(DATA / "version_2_state_dict.pt") | {"couplings": torch.zeros(2)},
+            "size mismatch for .*couplings",
+        ),
+    ],
+)
+def test_a_refused_checkpoint_changes_nothing(state, message, way):
+    model = target = trained_model()
+    if way == "scripted":
+        need_torchscript()
+        model = target = torch.jit.script(model)
+    if way == "nested":
+        target, state = nn.Sequential(model), {f"0.{name}": state[name] for name in state}
+    logits = model.logits
+    with pytest.raises(RuntimeError, match=message):
+        target.load_state_dict(state, strict=False, assign=way == "assign")
+    assert_is_the_trained_model(model)
+    assert model.logits is logits
+
+
+@pytest.mark.parametrize("assign", [False, True])
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_loads_after_the_meta_device(version, named, assign):
+    model = new_model(cmrf.Constraints.from_dimacs(DATA / "named.cnf") if named else None)
+    assert "meta" in repr(model.to("meta"))
+    if not assign:
+        # Fresh memory may hold anything, such as the version of the checkpoint.
+        for buffer in model.to_empty(device="cpu").buffers():
+            buffer.fill_(version)
+        assert "damaged" in repr(model)
+    model.load_state_dict(torch.load(DATA / f"version_{version}_state_dict.pt"), assign=assign)
+    assert_is_the_trained_model(model)
+
+
+def test_parameters_alone_can_be_loaded():
+    model = new_model()
+    model.load_state_dict(dict(trained_model().named_parameters()), strict=False)
+    assert_is_the_trained_model(model)
 
 
 def test_archives_of_the_model(device):
