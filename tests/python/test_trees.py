@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import cmrf
+from exact_oracle import LOWEST_DOUBLE, ExactLaw, random_logits
 from oracle import Law, mean_sigmas
 
 METHODS = ["auto", "wilson", "elimination"]
@@ -72,6 +73,51 @@ def test_random_graphs_at_any_spread_of_weights():
             assert cmrf.spanning_tree_nll(edges, logits, x.unique(dim=0), root=root).max() < 25
             assert (x.double().mean(0) - law.mean).abs().max() < 0.06
     assert feasible > 100
+
+
+def test_masks_of_any_size_give_the_exact_law(device):
+    rng, feasible = random.Random(2), 0
+    for _ in range(400):
+        edges = torch.randint(rng.randint(3, 7), (2, rng.randint(4, 12)))
+        root = rng.choice([None, int(edges.max()), int(edges.max())])
+        logits, trees = random_logits(rng, edges.shape[1]), all_trees(edges, root)
+        terms = logits.tolist()
+        if rng.random() < 0.3:
+            logits[0], trees = -math.inf, trees[~trees[:, 0]]
+        if len(trees) == 0:
+            continue
+        feasible += 1
+        law, direction = ExactLaw(trees, trees, terms), torch.randn_like(logits)
+        logits = logits.to(device).requires_grad_()
+        nll = cmrf.spanning_tree_nll(edges, logits, trees.to(device), root=root)
+        (slope,) = torch.autograd.grad(nll[0], logits, create_graph=True)
+        actual = [
+            cmrf.spanning_tree_log_partition(edges, logits, root=root),
+            nll,
+            slope,
+            torch.autograd.grad(slope, logits, direction.to(device))[0],
+        ]
+        expected = [law.log_z, -law.log_p, law.mean - law.features[0], law.covariance @ direction]
+        torch.testing.assert_close(actual, expected, atol=1e-10, rtol=1e-13, check_device=False)
+        for method in ("auto", "elimination"):
+            x = cmrf.sample_spanning_trees(edges, logits, 2000, root=root, method=method)
+            assert law.sigmas(x.cpu()) < 5
+    assert feasible > 120
+
+
+def test_a_mask_on_the_edges_of_the_root_leaves_it_one_child():
+    pairs = torch.cartesian_prod(torch.arange(1, 31), torch.arange(31)).T
+    logits = torch.randn(3, pairs.shape[1], dtype=torch.float64).masked_fill(pairs[1] == 0, 0)
+    # Koo et al.: a first row of the root's weights makes the determinant count those trees.
+    weights = logits.requires_grad_().view(3, 30, 31)[..., 1:].exp().mT
+    laplacian = weights.sum(1).diag_embed() - weights
+    log_z = torch.cat([torch.ones(3, 1, 30), laplacian[:, 1:]], 1).logdet()
+    masked = logits.masked_fill(pairs[1] == 0, LOWEST_DOUBLE)
+    trees = cmrf.sample_spanning_trees(pairs, masked, 4, root=0)
+    assert (trees[..., pairs[1] == 0].sum(-1) == 1).all()
+    torch.testing.assert_close(
+        cmrf.spanning_tree_nll(pairs, masked, trees, root=0), log_z - (logits * trees).sum(-1)
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
