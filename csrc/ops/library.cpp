@@ -13,9 +13,17 @@ namespace {
 template <class Function>
 void define_random(torch::Library& library, const std::string& schema, Function* function) {
   library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE),
-              reporting_errors(function), {at::Tag::nondeterministic_seeded});
+              reporting_errors(function),
+              {at::Tag::nondeterministic_seeded, at::Tag::pt2_compliant_tag});
 }
 
+template <class Function>
+void define_composite(torch::Library& library, const std::string& schema, Function* function) {
+  library.def(schema.c_str(), reporting_errors(function), {at::Tag::pt2_compliant_tag});
+}
+
+// What these give, or its shape, depends on the contents of a file or a tensor, so torch.compile
+// cannot trace them. They belong before the compiled code.
 template <class Function>
 void define(torch::Library& library, const std::string& schema, Function* function) {
   library.def(schema.c_str(), reporting_errors(function));
@@ -56,21 +64,25 @@ TORCH_LIBRARY(cmrf, library) {
   define_random(library,
                 "resample(Tensor x, Tensor mask, Tensor logits, SymInt? seed=None) -> Tensor",
                 resample);
-  define(library, "linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
-         linear_log_weight);
-  define(library,
-         "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
-         log_weight);
+  define_composite(library,
+                   "linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
+                   linear_log_weight);
+  define_composite(
+      library,
+      "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
+      log_weight);
 
   define_random(library,
                 "sample_with_statistics" + inputs + "SymInt num_samples, " + options +
                     ") -> (Tensor, Tensor)",
                 sample_with_statistics);
-  define_random(
-      library,
-      "diagnose" + inputs +
-          "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)",
-      diagnose);
+  library.def(
+      torch::schema(
+          ("diagnose" + inputs +
+           "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)")
+              .c_str(),
+          c10::AliasAnalysisKind::CONSERVATIVE),
+      reporting_errors(diagnose), {at::Tag::nondeterministic_seeded});
 
   const std::string edges = "(Tensor edge_index, Tensor logits, ";
   const std::string nodes = "int? num_nodes=None, int? root=None";
@@ -79,8 +91,8 @@ TORCH_LIBRARY(cmrf, library) {
                 "sample_spanning_trees" + edges + "SymInt num_samples, SymInt? seed=None, " +
                     nodes + R"(, str method="auto", int? budget=None) -> Tensor)",
                 sample_spanning_trees);
-  define(library, "spanning_tree_nll" + edges + "Tensor data, " + nodes + ") -> Tensor",
-         spanning_tree_nll);
+  define_composite(library, "spanning_tree_nll" + edges + "Tensor data, " + nodes + ") -> Tensor",
+                   spanning_tree_nll);
   define_kernel(library, "spanning_tree_log_partition" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_marginals" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_covariance" + graph + "Tensor direction) -> Tensor");
