@@ -81,7 +81,7 @@ configure: $(environment)
 	  $(TARGET_FLAGS) $(CMAKE_FLAGS)
 
 command-libraries:
-	$(call ensure_headers,zlib.h CLI/CLI.hpp nlohmann/json.hpp,zlib1g-dev libcli11-dev nlohmann-json3-dev)
+	$(call ensure_headers,CLI/CLI.hpp nlohmann/json.hpp,libcli11-dev nlohmann-json3-dev)
 
 test-libraries:
 	$(call ensure_headers,gmock/gmock.h,libgtest-dev libgmock-dev)

@@ -26,7 +26,8 @@ struct InputsView {
 
 // The weights of a formula's file: an assignment x weighs exp(logits . x + log_offset).
 struct FileWeights {
-  explicit FileWeights(const Formula& formula) : logits(formula.num_vars) {
+  explicit FileWeights(const Formula& formula)
+      : logits(formula.num_vars), log_offset(formula.multiplier.log) {
     for (int v = 0; v < std::ssize(formula.log_weights) / 2; ++v) {
       const double if_false = formula.log_weights[negated(positive(v))];
       logits[v] = formula.log_weights[positive(v)] - if_false;
@@ -35,7 +36,7 @@ struct FileWeights {
   }
 
   std::vector<double> logits;  // [shown variable]
-  double log_offset = 0;
+  double log_offset;
 };
 
 }  // namespace cmrf

@@ -2,6 +2,7 @@
 
 #include <ATen/ExpandUtils.h>
 
+#include "csrc/ops/constraint_ops.h"
 #include "csrc/ops/tree_operators.h"
 
 namespace cmrf::ops {
@@ -141,7 +142,7 @@ Tensor linear_log_weight(TensorList plan, const Tensor& logits, const Tensor& fe
                                                   {0, shape.num_features - shape.num_vars});
   return ((logits.to(at::kDouble).masked_fill(logits.isinf(), 0) + shift) * feature_values)
              .sum(-1) +
-         file.select(1, 1).sum();
+         file.select(1, 1).sum() + file_log_multiplier(plan).to(logits.device());
 }
 
 Tensor log_weight(TensorList plan, const Tensor& logits, const Tensor& x,

@@ -23,6 +23,7 @@ bool needs_conditioning(const Call& call, kernels::Method method) {
 }
 
 Formula with_unit_clauses(Formula formula, const std::vector<Literal>& pins) {
+  formula.circuit.reset();  // It has solutions that the pins rule out.
   for (const Literal pin : pins) {
     formula.clauses.push_back(std::array{pin});
   }

@@ -20,7 +20,7 @@ TensorPair log_partition(TensorList plan, const Tensor& logits, const OptionalTe
   const Call call(plan, logits, evidence);
   const kernels::Strategy strategy = parse_strategy(key, method, budget);
   auto [value, error] = log_partition_of(call, strategy, checked_samples(num_samples, 1));
-  if (!call.formula().log_weights.empty()) {
+  if (!call.formula().log_weights.empty() || call.formula().multiplier.log != 0) {
     const double constant = FileWeights(call.formula()).log_offset;
     if (value.whole.empty()) {
       value.rest += constant;
