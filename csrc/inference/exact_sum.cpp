@@ -36,7 +36,8 @@ ExactSum ExactSum::mean_whole_part(std::span<const double> masks, std::span<cons
   __int128_t remainder = 0;
   for (int place = kPlaces - 1; place >= 0; --place) {
     const __int128_t dividend = remainder * (1 << kernels::kPlaceBits) + sums[place];
-    mean.digits_[place] = static_cast<double>(dividend / total);
+    const __int128_t quotient = dividend / total;
+    mean.digits_[place] = static_cast<double>(quotient);
     remainder = dividend % total;
   }
   mean.rest_ = static_cast<double>(remainder) / static_cast<double>(total);

@@ -52,14 +52,18 @@ Tensor covariance_times(AutogradContext* context, const Tensor& direction) {
   return arguments.call(covariance_keyed, logits, padded);
 }
 
-struct Marginals : torch::autograd::Function<Marginals> {
+// The forward pass of an operator whose gradient is a covariance, which takes two samples or more.
+template <const Keyed<Tensor>& kOperator>
+struct BeforeCovariance {
   static Tensor forward(AutogradContext* context, const Tensor& logits,
                         const Arguments& arguments) {
     const at::AutoDispatchBelowADInplaceOrView below_autograd;
     arguments.save(context, logits, arguments.num_samples.max(2));
-    return arguments.call(marginals_keyed, logits);
+    return arguments.call(kOperator, logits);
   }
+};
 
+struct Marginals : torch::autograd::Function<Marginals>, BeforeCovariance<marginals_keyed> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     return {covariance_times(context, gradients[0]), {}};
   }
@@ -140,14 +144,7 @@ struct Contrast : torch::autograd::Function<Contrast> {
   }
 };
 
-struct Entropy : torch::autograd::Function<Entropy> {
-  static Tensor forward(AutogradContext* context, const Tensor& logits,
-                        const Arguments& arguments) {
-    const at::AutoDispatchBelowADInplaceOrView below_autograd;
-    arguments.save(context, logits, arguments.num_samples.max(2));
-    return arguments.call(entropy_keyed, logits);
-  }
-
+struct Entropy : torch::autograd::Function<Entropy>, BeforeCovariance<entropy_keyed> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const auto [arguments, logits] = Arguments::restore(context);
     return {gradients[0].unsqueeze(-1) * arguments.call(entropy_gradient_keyed, logits), {}};
@@ -250,7 +247,7 @@ struct KeyedAutograd {
   static Result call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                      const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
                      More... more) {
-    const auto results = Rule::apply(
+    auto results = Rule::apply(
         logits,
         Arguments{plan.vec(), evidence, key, std::move(num_samples), std::string(method), budget},
         more...);

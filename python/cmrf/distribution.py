@@ -90,14 +90,7 @@ class ConstrainedBernoulli(Distribution):
         if self._validate_args:
             self._validate_sample(value)
         result: Tensor = torch.ops.cmrf.log_prob(
-            self.rules.plan,
-            self.logits,
-            value,
-            self.num_samples,
-            self.method,
-            None,
-            self.evidence,
-            self.budget,
+            self.rules.plan, self.logits, value, *self._options()
         )
         return result
 
@@ -113,16 +106,12 @@ class ConstrainedBernoulli(Distribution):
         return (self._means(logits) * (1 - self._means(logits))).to(self.logits.dtype)
 
     def entropy(self) -> Tensor:
-        result: Tensor = torch.ops.cmrf.entropy(
-            self.rules.plan,
-            self.logits,
-            self.num_samples,
-            self.method,
-            None,
-            self.evidence,
-            self.budget,
-        )
+        result: Tensor = torch.ops.cmrf.entropy(self.rules.plan, self.logits, *self._options())
         return result
+
+    def _options(self) -> tuple[int, str, None, Tensor | None, int | None]:
+        """The last arguments of an operator. No seed is given."""
+        return self.num_samples, self.method, None, self.evidence, self.budget
 
     def _means(self, logits: Tensor) -> Tensor:
         return marginals(

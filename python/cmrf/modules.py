@@ -50,8 +50,8 @@ class _ConstrainedModule(nn.Module):
         own = dict(self.named_parameters(recurse=False)) | dict(self.named_buffers(recurse=False))
         backups = {name: tensor.detach().clone() for name, tensor in own.items()}
 
-        # Version 2 of a plan adds names, so one file can give first tensors of two lengths. A module
-        # from `to_empty` no longer knows its version.
+        # Version 2 of a plan adds names, so one file can give first tensors of two lengths.
+        # A module from `to_empty` no longer knows its version.
         stored = state.get(prefix + "plan_0")
         if (
             isinstance(stored, Tensor)

@@ -54,7 +54,7 @@ class ExactLaw:
         self.entropy_gradient = (self.p * surprise) @ centred
 
     def sigmas(self, x):
-        """Pearson's statistic, with the rare outcomes left out. Infinite if one of them is common."""
+        """Pearson's statistic without the rare outcomes, or infinity if those are too many."""
         is_common = self.p * len(x) > 20
         kept = x[(x[:, None] == self.support[is_common]).all(-1).any(-1)]
         expected_rare = len(x) * self.p[~is_common].sum().item()

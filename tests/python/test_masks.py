@@ -119,7 +119,7 @@ def test_methods_that_toss_coins_give_the_exact_law_or_give_up(method, tmp_path)
         except cmrf.BudgetError:
             continue
         except ValueError as error:
-            assert "hidden variables" in str(error)  # noqa: PT017
+            assert "hidden variables" in str(error)
             continue
         finished += 1
         assert law.sigmas(x) < 5

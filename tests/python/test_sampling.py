@@ -128,6 +128,10 @@ def test_pins_of_either_kind_make_a_sudoku_easy():
         value, error = cmrf.log_partition(rules, as_logits(pinned), evidence=rest)
         assert (value.tolist(), error.tolist()) == (log_z.tolist(), [0, 0])
 
+    # Each cell takes one digit, so a mask on all of them changes no probability.
+    masked = cmrf.ConstrainedBernoulli(rules, logits + torch.tensor([[0], [-1e30]]), evidence)
+    torch.testing.assert_close((masked.entropy(), -masked.log_prob(x[0])), (log_z, log_z))
+
     clash = evidence.clone()
     clash[1, :9] = 1
     for arguments in [(logits, clash), (as_logits(clash), None), (as_logits(clash), evidence)]:
