@@ -9,9 +9,6 @@
 namespace cmrf {
 namespace {
 
-// Beyond this the exponent of a weight is no 64-bit integer. Logits saturate long before.
-constexpr double kLargestLogit = 1e18;
-
 double log_sigmoid(double x) { return std::min(x, 0.0) - std::log1p(std::exp(-std::abs(x))); }
 
 // The logarithms of a variable's two weights. They are probabilities, as most tools expect, unless
@@ -30,7 +27,7 @@ std::string weight_lines(const Formula& formula, std::span<const double> logits,
   std::string text;
   for (int v = 0; v < formula.num_vars; ++v) {
     const int32_t number = formula.file_number(v);
-    require(std::isinf(logits[v]) || std::abs(logits[v]) <= kLargestLogit,
+    require(std::isinf(logits[v]) || std::abs(logits[v]) <= kLargestLogWeight,
             "cannot write the logit ", logits[v], " of variable ", number, " as a weight");
     const auto pair = log_weights_of(logits[v], before.subspan(positive(number - 1)).first<2>());
     for (const int side : {0, 1}) {

@@ -80,6 +80,9 @@ int64_t WeightLines::read(LineScanner& in, Directive directive) {
   } else {
     const ScaledDecimal weight = checked_weight(in, word, "weight");
     const long double log_weight = weight.log();
+    if (std::isfinite(log_weight) && std::abs(log_weight) > kLargestLogWeight) {
+      in.fail("the weight ", printable(word), " is too far from 1 to keep its digits");
+    }
     const long double value = weight.exponent == 0 ? weight.digits : std::exp(log_weight);
     lines_.push_back({in.line_number(), literal, static_cast<double>(log_weight),
                       value <= 1 ? static_cast<double>(std::log(1 - value)) : NAN});

@@ -1,10 +1,14 @@
-// The weights of a DIMACS file. Only their logarithms are kept, so they have no limit of range.
+// The weights of a DIMACS file. Only their logarithms are kept, so they may be far past a double.
 #pragma once
 
 #include "csrc/formula/directives.h"
 #include "csrc/formula/formula.h"
 
 namespace cmrf {
+
+// A weight is kept as its logarithm in a double, which holds about six of its digits at this size.
+// Past it, two different weights could become the same.
+inline constexpr double kLargestLogWeight = 1e10;
 
 // For a literal, from that line, which is of none of the header's variables.
 [[noreturn]] void reject_literal(const LineScanner& in, int64_t line, int64_t literal,

@@ -33,7 +33,8 @@ void explain_failure(const kernels::RowFailure& failure, const DeviceModel& mode
                      const FailedRow& row) {
   if (failure.cause == Cause::kHiddenVariables) {
     reject(name_of(method),
-           " cannot sum out the hidden variables of a projection, a count or a long XOR; use the "
+           " cannot sum out the hidden variables of a projection, a count, a long XOR or a given "
+           "circuit; use the "
            "method \"auto\" or \"circuit\"");
   }
   const Plan& plan = model.plan(PlanKind::kHelpersWithoutCircuits).host();

@@ -1,7 +1,6 @@
 import copy
 import io
 import pickle
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from torch import nn
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 import cmrf
+import processes
 from oracle import PATH_OF_FOUR, POSTER, Law, solutions
 
 PATH = cmrf.Constraints(4, PATH_OF_FOUR)
@@ -262,7 +262,7 @@ module = torch.jit.load({str(tmp_path / "module.pt")!r})
 draws = [x for m in (module, torch.jit.freeze(module)) for _ in range(4) for x in m()]
 print("cmrf" in sys.modules, len(torch.stack(draws).unique(dim=0)))
 """
-    assert subprocess.check_output([sys.executable, "-c", script]) == b"False 16\n"
+    assert processes.run([sys.executable, "-c", script]).stdout == "False 16\n"
 
 
 def test_autocast_and_inference_mode(device):
@@ -284,8 +284,6 @@ def test_autocast_and_inference_mode(device):
 
 def test_another_torch_is_a_clear_error_at_import():
     script = "import torch; torch.__version__ = '2.99.0+cpu'; import cmrf"
-    result = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=False
-    )
+    result = processes.run([sys.executable, "-c", script], status=1)
     assert "ImportError: cmrf was built for torch" in result.stderr
     assert "this is torch 2.99.0" in result.stderr

@@ -92,3 +92,10 @@ def test_names_follow_their_variables(read):
     assert rules.project([4, 1]).names == ["", "Web shop"]
     assert cmrf.ConstrainedMRF(rules, torch.tensor([[0], [1]])).rules.names == SHOP_NAMES
     assert cmrf.Constraints(2, []).names == ["", ""]
+
+
+def test_weights_that_a_double_cannot_tell_apart_are_refused(tmp_path):
+    path = tmp_path / "f.cnf"
+    path.write_text(f"p cnf 1 0\nw 1 3e-{10**18}\nw -1 1e-{10**18}\n")
+    with pytest.raises(ValueError, match=r"2.*too far from 1"):
+        cmrf.Constraints.from_dimacs(path)

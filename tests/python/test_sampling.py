@@ -1,7 +1,6 @@
 import math
 import os
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -10,6 +9,7 @@ import pytest
 import torch
 
 import cmrf
+import processes
 from oracle import PATH_OF_FOUR, POSTER, Law, random_sat, solutions
 
 EXACT = ["auto", "prs", "cftp", "circuit"]
@@ -172,7 +172,7 @@ def test_the_keyed_operator_streams_and_reports():
 def test_the_instruction_set_can_be_named():
     script = "import cmrf; print(cmrf.cpu_instruction_set())"
     environment = os.environ | {"CMRF_CPU": "portable"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"portable\n"
+    assert processes.run([sys.executable, "-c", script], env=environment).stdout == "portable\n"
 
 
 @pytest.mark.parametrize(
