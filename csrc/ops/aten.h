@@ -19,6 +19,11 @@ T* pointer_or_null(const Tensor& tensor) {
 
 inline uint8_t* bytes_of(const Tensor& bools) { return static_cast<uint8_t*>(bools.data_ptr()); }
 
+// Of a contiguous tensor on the host.
+inline std::string_view raw_bytes(const Tensor& tensor) {
+  return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
+}
+
 // The shape of `tensor`, with another last dimension.
 inline std::vector<SymInt> with_last_size(const Tensor& tensor, SymInt size) {
   std::vector<SymInt> shape = tensor.sym_sizes().vec();

@@ -1,7 +1,10 @@
+#include <map>
+
 #include "csrc/ops/call.h"
 #include "csrc/ops/checks.h"
 #include "csrc/ops/device.h"
 #include "csrc/ops/edges.h"
+#include "csrc/ops/tensor_cache.h"
 #include "csrc/ops/tree_operators.h"
 #include "csrc/trees/tree_graph.h"
 #include "csrc/trees/tree_masks.h"
@@ -20,12 +23,20 @@ void check_shapes(const Tensor& edge_index, const Tensor& logits) {
   check_last_size(logits, "logits", edge_index.sym_size(1), "edge");
 }
 
-std::unique_ptr<TreeGraph> graph_of(const Tensor& edge_index, const Tensor& logits, Node num_nodes,
-                                    Node root) {
+// One set of edges has other trees for another root, or with more nodes.
+using CachedGraphs = std::map<std::pair<Node, Node>, OnEachDevice<TreeGraph>>;
+
+std::shared_ptr<const TreeGraph> graph_of(const Tensor& edge_index, const Tensor& logits,
+                                          Node num_nodes, Node root) {
   check_shapes(edge_index, logits);
-  return with_edges(edge_index, "edge_index", [&](const Edges& edges) {
-    return std::make_unique<TreeGraph>(edges, num_nodes, root, make_uploader(logits.device()));
-  });
+  const Tensor content = edge_index.to(at::kCPU, at::kLong).contiguous();
+  return TensorCache<CachedGraphs>::instance().with_value(
+      content, std::hash<std::string_view>{}(raw_bytes(content)), edge_index,
+      [&](CachedGraphs& graphs) {
+        return with_edges(content, "edge_index", [&](const Edges& edges) {
+          return graphs[{num_nodes, root}].get(logits.device(), edges, num_nodes, root);
+        });
+      });
 }
 
 // The checked arguments of one call, as the kernels want them.
@@ -78,7 +89,7 @@ struct TreeCall {
 
   c10::DeviceGuard guard;
   std::unique_ptr<kernels::Backend> backend;
-  std::unique_ptr<TreeGraph> graph;
+  std::shared_ptr<const TreeGraph> graph;
   Tensor logits;
   LogitRange range;
   kernels::TreeProblem problem;

@@ -197,7 +197,8 @@ kernels::GraphView TreeGraph::view(const Uploader& upload) const {
 }
 
 kernels::TreeProblem TreeGraph::problem(const kernels::LogitsView& logits, int64_t rows) const {
-  return {view(upload_), logits, rows, [this] { return easy_fill().has_value(); },
+  return {on_device_.get([&] { return view(upload_); }), logits, rows,
+          [this] { return easy_fill().has_value(); },
           [this]() -> const kernels::EliminationPlan& { return elimination(); }};
 }
 

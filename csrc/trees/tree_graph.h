@@ -51,6 +51,7 @@ class TreeGraph {
   std::vector<int32_t> tail_;  // [arc]
   Ragged arriving_;            // [head] arcs
   Uploader upload_;
+  Lazy<kernels::GraphView> on_device_;
   Lazy<std::optional<Fill>> easy_fill_;
   Lazy<std::optional<Fill>> hard_fill_;
   Lazy<kernels::EliminationPlan> elimination_;

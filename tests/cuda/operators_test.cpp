@@ -1,5 +1,6 @@
 // What the operators ask of a GPU. Only the interpreter can see that.
 #include <ATen/ATen.h>
+#include <ATen/core/dispatch/Dispatcher.h>
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <cmrf/build_info.h>
@@ -71,6 +72,27 @@ TEST_F(Calls, TreeStep) {
   const at::Tensor trees = sample_spanning_trees(graph, logits, 1)[0].cuda();
   expect_step_within("tree_step", {276, 23}, logits.cuda(),
                      [&](const at::Tensor& leaf) { return spanning_tree_nll(graph, leaf, trees); });
+}
+
+TEST(ConstraintsOnTheGpu, AreCopiedToTheHostOnlyWhenTheyHaveChanged) {
+  std::vector<at::Tensor> plan = Constraints(2, {{1, 2}}).plan();
+  for (at::Tensor& part : plan) {
+    part = part.cuda();
+  }
+  const at::Tensor x = at::zeros({2}, at::kBool).cuda();
+  const auto check = c10::Dispatcher::singleton()
+                         .findSchemaOrThrow("cmrf::satisfied", "")
+                         .typed<at::Tensor(at::TensorList, const at::Tensor&)>();
+  EXPECT_FALSE(check.call(plan, x).item<bool>());
+  const Counts before;
+  check.call(plan, x);
+  EXPECT_EQ(Counts().waits, before.waits);
+
+  const Constraints other(2, {{-1, 2}});
+  for (size_t part = 0; part < plan.size(); ++part) {
+    plan[part].copy_(other.plan()[part]);
+  }
+  EXPECT_TRUE(check.call(plan, x).item<bool>());
 }
 
 TEST(Streams, APlanIsKeptForEachStreamThatUsesItAndIsFreedWithoutWaiting) {
