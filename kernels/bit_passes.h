@@ -140,19 +140,36 @@ struct MaskVariables {
   }
 };
 
-// Item: a slot. Replaces each column with the OR of it and all before it.
+// A team pass. Item: a slot. Replaces each column with the OR of it and all before it.
+//
+// Each member does that within a segment of its own. The ends of the segments are then made right,
+// and each is added to the rest of the next segment.
 struct AccumulateOr {
   Bits bits;
-  static constexpr int columns = 1;
 
   CMRF_INLINE int items() const { return bits.chunk.slots(); }
+  CMRF_INLINE int phase_width() const { return bits.stride / kLanes; }
+  CMRF_INLINE int64_t item_work() const { return bits.stride; }
 
-  template <int kSpan>
-  CMRF_INLINE void apply(int slot, int /*begin*/, int /*count*/) const {
+  template <class Team>
+  CMRF_INLINE void run(Team& team, int slot) const {
     Lanes* word = bits[slot];
-    for (int c = 1, end = bits.stride; c < end; ++c) {
-      word[c] |= word[c - 1];
-    }
+    const int count = bits.stride;
+    const int length = larger(ceil_div(count, team.size()), 1);
+    const auto accumulate = [&](int begin, int end, int stride) CMRF_LAMBDA {
+      for (int c = begin + stride; c < end; c += stride) {
+        word[c] |= word[c - stride];
+      }
+    };
+    team.each(0, team.size(), [&](int member) CMRF_LAMBDA {
+      accumulate(member * length, smaller((member + 1) * length, count), 1);
+    });
+    team.each(0, 1, [&](int /*member*/) CMRF_LAMBDA { accumulate(length - 1, count, length); });
+    team.each(length, count, [&](int c) CMRF_LAMBDA {
+      if (c % length != length - 1) {
+        word[c] |= word[c - c % length - 1];
+      }
+    });
   }
 };
 

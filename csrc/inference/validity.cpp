@@ -6,7 +6,7 @@ namespace cmrf {
 namespace {
 
 int widest_check(const DeviceModel::Checks& checks) {
-  int widest = checks.clauses.count;
+  int widest = 0;
   for (const kernels::CircuitView* circuit : checks.circuits) {
     widest = std::max(widest, circuit->num_nodes);
   }
@@ -15,18 +15,14 @@ int widest_check(const DeviceModel::Checks& checks) {
 
 void find_invalid(Backend& backend, const DeviceModel::Checks& checks, const Bits& x,
                   uint8_t* invalid) {
-  const OwnedBits violated(backend, x.chunk, std::max(checks.clauses.count, 1));
-  if (checks.clauses.count == 0) {
-    violated.clear(backend);
-  }
-  backend.run(kernels::CheckClauses{checks.clauses, x, violated.bits});
+  const OwnedBits rejected(backend, x.chunk, 1);
+  rejected.clear(backend);
+  backend.run(kernels::FindRejected{checks.clauses, x, rejected.bits.data});
   for (const kernels::CircuitView* circuit : checks.circuits) {
     const OwnedBits node_values(backend, x.chunk, circuit->num_nodes);
-    backend.run(kernels::CheckCircuit{*circuit, x, node_values.bits, violated.bits});
+    backend.run(kernels::CheckCircuit{*circuit, x, node_values.bits, rejected.bits.data});
   }
-  backend.run(kernels::AccumulateOr{violated.bits});
-  const Bits last{x.chunk, violated.bits.stride, violated.bits.data + violated.bits.stride - 1};
-  backend.run(kernels::Unpack{last, 1, invalid});
+  backend.run(kernels::Unpack{rejected.bits, 1, invalid});
 }
 
 }  // namespace

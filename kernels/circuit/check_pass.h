@@ -5,27 +5,32 @@
 
 namespace cmrf::kernels {
 
-// Item: a slot. Adds the lanes that are no model of the circuit to the first column of `rejected`.
+// A team pass. Item: a slot. Adds the lanes that are no model of the circuit to rejected[slot].
 struct CheckCircuit {
   CircuitView circuit;
   Bits x;
   Bits node_values;  // scratch
-  Bits rejected;
-  static constexpr int columns = 1;
+  Lanes* rejected;
 
   CMRF_INLINE int items() const { return x.chunk.slots(); }
+  CMRF_INLINE int phase_width() const { return 2 * circuit.num_nodes / circuit.num_levels; }
+  CMRF_INLINE int64_t item_work() const { return circuit.size; }
 
-  template <int kSpan>
-  CMRF_INLINE void apply(int slot, int /*begin*/, int /*count*/) const {
+  template <class Team>
+  CMRF_INLINE void run(Team& team, int slot) const {
     Lanes* value = node_values[slot];
-    for (int node = 0; node < circuit.num_nodes; ++node) {
-      value[node] = 0;
-      for (int branch = circuit.branch_begin[node]; branch < circuit.branch_begin[node + 1];
-           ++branch) {
-        value[node] |= branch_value(branch, x[slot], value);
-      }
+    for (int level = 0; level < circuit.num_levels; ++level) {
+      team.each(circuit.level_begin[level], circuit.level_begin[level + 1],
+                [&](int node) CMRF_LAMBDA {
+                  Lanes holds = 0;
+                  for (int branch = circuit.branch_begin[node];
+                       branch < circuit.branch_begin[node + 1]; ++branch) {
+                    holds |= branch_value(branch, x[slot], value);
+                  }
+                  value[node] = holds;
+                });
     }
-    rejected[slot][0] |= ~value[circuit.root()];
+    team.each(0, 1, [&](int /*member*/) CMRF_LAMBDA { rejected[slot] |= ~value[circuit.root()]; });
   }
 
   CMRF_INLINE Lanes branch_value(int branch, const Lanes* columns_of_x, const Lanes* value) const {

@@ -46,13 +46,17 @@ void CpuBackend::zero(void* memory, size_t bytes) { std::memset(memory, 0, bytes
 
 void CpuBackend::run(const Pass& pass) {
   const auto [spans, work] = std::visit(
-      [](const auto& typed) {
+      []<class TypedPass>(const TypedPass& typed) {
         const int64_t items = typed.items();
-        int64_t total = items * typed.columns;
-        if constexpr (requires { typed.column_work(); }) {
-          total *= typed.column_work();
+        if constexpr (TeamPass<TypedPass>) {
+          return std::pair(items, items * std::max<int64_t>(typed.item_work(), 1));
+        } else {
+          int64_t total = items * typed.columns;
+          if constexpr (requires { typed.column_work(); }) {
+            total *= typed.column_work();
+          }
+          return std::pair(items * ceil_div<int64_t>(typed.columns, kCpuSpan), total);
         }
-        return std::pair(items * ceil_div<int64_t>(typed.columns, kCpuSpan), total);
       },
       pass);
   const int64_t workers =

@@ -109,11 +109,16 @@ template <class TypedPass>
 __attribute__((noinline)) void run_if_held(const Pass& any_pass, int64_t begin, int64_t end) {
   if (const TypedPass* held = std::get_if<TypedPass>(&any_pass)) {
     const TypedPass pass = *held;
-    const int spans = ceil_div<int>(pass.columns, kCpuSpan);
     for (int64_t index = begin; index < end; ++index) {
-      const int column = static_cast<int>(index % spans) * kCpuSpan;
-      pass.template apply<kCpuSpan>(static_cast<int>(index / spans), column,
-                                    smaller(pass.columns - column, kCpuSpan));
+      if constexpr (TeamPass<TypedPass>) {
+        SoloTeam<Lanes> team;
+        pass.run(team, static_cast<int>(index));
+      } else {
+        const int spans = ceil_div<int>(pass.columns, kCpuSpan);
+        const int column = static_cast<int>(index % spans) * kCpuSpan;
+        pass.template apply<kCpuSpan>(static_cast<int>(index / spans), column,
+                                      smaller(pass.columns - column, kCpuSpan));
+      }
     }
   }
 }

@@ -22,7 +22,7 @@ struct InstructionSet {
   // Evaluates `rows` rows, 1 or kCpuRows, from `first` on.
   void (*evaluate)(const CircuitLaunch& launch, int first, int rows, void* scratch);
 
-  // Runs the spans from `begin` to `end`, counted item by item.
+  // Runs the spans from `begin` to `end`, counted item by item. An item of a team pass is one span.
   void (*run_pass)(const Pass& pass, int64_t begin, int64_t end);
 
   static constexpr int kMinElements = 4;

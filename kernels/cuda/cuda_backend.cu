@@ -54,6 +54,14 @@ __global__ void __launch_bounds__(kPassThreads) pass_kernel(CMRF_IN_PLACE TypedP
   }
 }
 
+template <TeamPass TypedPass>
+__global__ void __launch_bounds__(kMaxBlockThreads, kResidentBlocks)
+    team_pass_kernel(CMRF_IN_PLACE TypedPass pass) {
+  __shared__ Lanes votes[kVoteWords];
+  GpuTeam<BlockScope> team(votes);
+  pass.run(team, static_cast<int>(blockIdx.x));
+}
+
 // `global` holds the votes of a whole grid, and then the scratch memory that is not shared.
 template <Program kProgram, Placement kPlacement>
 __global__ void __launch_bounds__(kMaxBlockThreads, kResidentBlocks)
@@ -157,6 +165,9 @@ class CudaBackend final : public Backend {
   template <class... Parameters>
   void start(void (*kernel)(Parameters...), const LaunchShape& shape,
              std::type_identity_t<Parameters>... values) {
+    if (shape.blocks == 0) {
+      return;
+    }
     void* arguments[] = {static_cast<void*>(&values)...};
     check_cuda(shape.is_cooperative
                    ? cudaLaunchCooperativeKernel(kernel, shape.blocks, shape.threads, arguments,
@@ -168,8 +179,11 @@ class CudaBackend final : public Backend {
 
   template <class TypedPass>
   void launch_pass(const TypedPass& pass) {
-    const auto blocks = static_cast<int>(ceil_div<int64_t>(pass_threads(pass), kPassThreads));
-    if (blocks > 0) {
+    if constexpr (TeamPass<TypedPass>) {
+      const int threads = block_threads(pass.phase_width(), kMaxBlockThreads);
+      start(team_pass_kernel<TypedPass>, {pass.items(), threads}, pass);
+    } else {
+      const auto blocks = static_cast<int>(ceil_div<int64_t>(pass_threads(pass), kPassThreads));
       start(pass_kernel<TypedPass>, {blocks, kPassThreads}, pass);
     }
   }

@@ -61,69 +61,80 @@ struct Factors {
         derivative(inverse + num_nodes) {}
 };
 
-// Item: a row. The host runs the steps in this order, those of one node for each node in turn.
+// A team pass. Item: a row.
+//
+// With n nodes, steps 0 to n - 2 each eliminate a node. Marginals take as many steps again, which
+// go back through the nodes. A launch may take only some of the steps, so that it stays short.
 struct Eliminate {
-  enum class Step : uint8_t {
-    kClear,         // column: a weight
-    kAddArcs,       // column: a node
-    kPivot,         // node k
-    kFill,          // column: one of k's links
+  enum class Result : uint8_t {
+    kFactors,
     kLogPartition,  // writes out[row]
-    kUnfill,        // column: one of k's links
-    kUnpivot,       // node k
-    kMarginals,     // column: an edge; writes out[row, edge]
+    kMarginals,     // writes out[row, edge]
   };
 
   GraphRows rows;
   FillView fill;
   void* factors;
+  Result result;
   const double* direction;  // [all rows, edges]; if given, `out` gets the covariance times it
   double* out;
-  Step step = Step::kClear;
-  int k = 0;
-  int columns = 1;
+  int begin_step = 0;
+  int end_step = 0;
+  int most_links = 0;  // of a node in these steps
+  int64_t work = 0;    // in these steps, in pairs of links
 
   CMRF_INLINE int items() const { return rows.count; }
-  CMRF_INLINE int64_t column_work() const {
-    return step == Step::kFill || step == Step::kUnfill ? columns : 1;
+  CMRF_INLINE int phase_width() const { return most_links; }
+  CMRF_INLINE int64_t item_work() const { return work; }
+
+  CMRF_INLINE int forward_steps() const { return rows.graph.num_nodes - 1; }
+  CMRF_INLINE int total_steps() const {
+    return forward_steps() * (result == Result::kMarginals ? 2 : 1);
+  }
+  CMRF_INLINE int node_of(int step) const { return smaller(step, 2 * forward_steps() - 1 - step); }
+
+  template <class Team>
+  CMRF_INLINE void run(Team& team, int row) const {
+    if (direction != nullptr) {
+      run(team, row, Factors<Dual>(factors, row, rows.graph.num_nodes, fill));
+    } else {
+      run(team, row, Factors<double>(factors, row, rows.graph.num_nodes, fill));
+    }
   }
 
-  template <int kSpan>
-  CMRF_INLINE void apply(int row, int begin, int count) const {
-    for (int column = begin; column < begin + count; ++column) {
-      if (direction != nullptr) {
-        run(Factors<Dual>(factors, row, rows.graph.num_nodes, fill), row, column);
+  template <class Team, class Number>
+  CMRF_INLINE void run(Team& team, int row, const Factors<Number>& f) const {
+    const auto once = [&](auto phase) CMRF_LAMBDA {
+      team.each(0, 1, [&](int /*member*/) CMRF_LAMBDA { phase(); });
+    };
+    if (begin_step == 0) {
+      team.each(0, 2 * fill.num_links, [&](int weight) CMRF_LAMBDA { f.weight[weight] = {}; });
+      team.each(0, rows.graph.num_nodes, [&](int node) CMRF_LAMBDA { add_arcs(f, row, node); });
+    }
+    for (int step = begin_step; step < end_step; ++step) {
+      const int k = node_of(step);
+      const int begin = fill.link_begin[k];
+      const int end = fill.link_begin[k + 1];
+      if (step < forward_steps()) {
+        once([&]() CMRF_LAMBDA { pivot(f, k); });
+        team.each(begin, end - 1, [&](int link) CMRF_LAMBDA { add_paths(f, k, link); });
       } else {
-        run(Factors<double>(factors, row, rows.graph.num_nodes, fill), row, column);
+        team.each(begin, end, [&](int link) CMRF_LAMBDA { differentiate_paths(f, k, link); });
+        once([&]() CMRF_LAMBDA { differentiate_pivot(f, k); });
       }
+    }
+    if (end_step == total_steps() && result == Result::kLogPartition) {
+      once([&]() CMRF_LAMBDA { write_log_partition(f, row); });
+    } else if (end_step == total_steps() && result == Result::kMarginals) {
+      team.each(0, rows.graph.num_edges,
+                [&](int edge) CMRF_LAMBDA { write_marginal(f, row, edge); });
     }
   }
 
   template <class Number>
-  CMRF_INLINE void run(const Factors<Number>& f, int row, int column) const {
-    switch (step) {
-      case Step::kClear:
-        f.weight[column] = {};
-        return;
-      case Step::kAddArcs:
-        for (int arc = rows.graph.arc_begin[column]; arc < rows.graph.arc_begin[column + 1];
-             ++arc) {
-          f.weight[fill.weight_of[arc]] =
-              f.weight[fill.weight_of[arc]] + arc_weight<Number>(row, arc);
-        }
-        return;
-      case Step::kPivot:
-        return pivot(f);
-      case Step::kFill:
-        return add_paths(f, fill.link_begin[k] + column);
-      case Step::kLogPartition:
-        return write_log_partition(f, row);
-      case Step::kUnfill:
-        return differentiate_paths(f, fill.link_begin[k] + column);
-      case Step::kUnpivot:
-        return differentiate_pivot(f);
-      case Step::kMarginals:
-        return write_marginal(f, row, column);
+  CMRF_INLINE void add_arcs(const Factors<Number>& f, int row, int node) const {
+    for (int arc = rows.graph.arc_begin[node]; arc < rows.graph.arc_begin[node + 1]; ++arc) {
+      f.weight[fill.weight_of[arc]] = f.weight[fill.weight_of[arc]] + arc_weight<Number>(row, arc);
     }
   }
 
@@ -138,7 +149,7 @@ struct Eliminate {
   }
 
   template <class Number>
-  CMRF_INLINE void pivot(const Factors<Number>& f) const {
+  CMRF_INLINE void pivot(const Factors<Number>& f, int k) const {
     Scaled<Number> leaving;
     for (int link = fill.link_begin[k]; link < fill.link_begin[k + 1]; ++link) {
       leaving = leaving + f.weight[2 * link];
@@ -148,7 +159,7 @@ struct Eliminate {
 
   // The paths through k between the end of link a and the ends of its later links.
   template <class Number>
-  CMRF_INLINE void add_paths(const Factors<Number>& f, int a) const {
+  CMRF_INLINE void add_paths(const Factors<Number>& f, int k, int a) const {
     const int i = fill.later[a];
     const Scaled<Number> from_i = f.weight[2 * a + 1] * f.inverse[k];
     const Scaled<Number> to_i = f.weight[2 * a] * f.inverse[k];
@@ -161,7 +172,7 @@ struct Eliminate {
   }
 
   template <class Number>
-  CMRF_INLINE void differentiate_paths(const Factors<Number>& f, int a) const {
+  CMRF_INLINE void differentiate_paths(const Factors<Number>& f, int k, int a) const {
     Scaled<Number> by_weight_in;
     Scaled<Number> by_weight_out;
     for (int b = fill.link_begin[k]; b < fill.link_begin[k + 1]; ++b) {
@@ -177,7 +188,7 @@ struct Eliminate {
 
   // d(k) is a factor of Z, and divides every path through k.
   template <class Number>
-  CMRF_INLINE void differentiate_pivot(const Factors<Number>& f) const {
+  CMRF_INLINE void differentiate_pivot(const Factors<Number>& f, int k) const {
     auto power = Scaled<Number>::of(Number{1});
     for (int link = fill.link_begin[k]; link < fill.link_begin[k + 1]; ++link) {
       power = power + -(f.derivative[2 * link] * f.weight[2 * link]);

@@ -7,7 +7,7 @@
 namespace cmrf::kernels {
 namespace {
 
-using Step = Eliminate::Step;
+using Result = Eliminate::Result;
 
 // In the units of Capacity::launch_work.
 constexpr int64_t kWorkPerStep = 16;
@@ -42,49 +42,39 @@ void for_each_row_range(const GraphRows& all, int64_t count, int most, Visit vis
   }
 }
 
-// The factors of some rows.
+// The factors of some rows, and the result that is asked for.
 class Elimination {
  public:
   Elimination(Backend& backend, const TreeProblem& problem, const GraphRows& rows,
-              const double* direction = nullptr, double* out = nullptr)
-      : backend_(backend),
-        plan_(problem.elimination()),
-        memory_(backend.allocate<Lanes>(rows.count * factor_words(problem, direction))),
-        pass_{rows, plan_.view, memory_.get(), direction, out} {
-    run(Step::kClear, 2 * plan_.view.num_links);
-    run(Step::kAddArcs, rows.graph.num_nodes);
-    for (int k = 0; k + 1 < rows.graph.num_nodes; ++k) {
-      run(Step::kPivot, 1, k);
-      run(Step::kFill, links(k) - 1, k);
-    }
+              Result result = Result::kFactors, const double* direction = nullptr,
+              double* out = nullptr)
+      : memory_(backend.allocate<Lanes>(rows.count * factor_words(problem, direction))),
+        pass_{rows, problem.elimination().view, memory_.get(), result, direction, out} {
+    const Capacity capacity = backend.capacity();
+    const int64_t launch_work =
+        capacity.launch_work / kWorkPerStep / std::max(rows.count, capacity.min_chunk_slots);
+    do {
+      take_next_steps(problem.elimination().link_begin, launch_work);
+      backend.run(pass_);
+      backend.poll();
+    } while (pass_.end_step < pass_.total_steps());
   }
 
   const Eliminate& pass() const { return pass_; }
-  void write_log_partition() { run(Step::kLogPartition, 1); }
-
-  void write_marginals() {
-    for (int k = pass_.rows.graph.num_nodes - 2; k >= 0; --k) {
-      run(Step::kUnfill, links(k), k);
-      run(Step::kUnpivot, 1, k);
-    }
-    run(Step::kMarginals, pass_.rows.graph.num_edges);
-  }
 
  private:
-  int links(int k) const { return plan_.link_begin[k + 1] - plan_.link_begin[k]; }
-
-  void run(Step step, int columns, int k = 0) {
-    pass_.step = step;
-    pass_.k = k;
-    pass_.columns = columns;
-    backend_.run(pass_);
-    if (k % 16 == 0) {
-      backend_.poll();
+  void take_next_steps(const std::vector<int32_t>& link_begin, int64_t launch_work) {
+    pass_.begin_step = pass_.end_step;
+    pass_.most_links = 0;
+    pass_.work = 0;
+    while (pass_.end_step < pass_.total_steps() && pass_.work <= launch_work) {
+      const int node = pass_.node_of(pass_.end_step++);
+      const int links = link_begin[node + 1] - link_begin[node];
+      pass_.most_links = std::max(pass_.most_links, links);
+      pass_.work += int64_t{links} * links;
     }
   }
 
-  Backend& backend_;
-  const EliminationPlan& plan_;
   std::shared_ptr<Lanes> memory_;
   Eliminate pass_;
 };
@@ -149,13 +139,13 @@ class TreeSampler {
   std::unique_ptr<Elimination> elimination_;
 };
 
-template <class Use>
-void for_each_elimination(Backend& backend, const TreeProblem& problem, const double* direction,
-                          double* out, Use use) {
-  for_each_row_range(
-      {problem.graph, problem.logits}, problem.rows,
-      affordable(backend, factor_words(problem, direction), problem.rows),
-      [&](const GraphRows& rows) { use(Elimination(backend, problem, rows, direction, out)); });
+void eliminate(Backend& backend, const TreeProblem& problem, Result result, const double* direction,
+               double* out) {
+  for_each_row_range({problem.graph, problem.logits}, problem.rows,
+                     affordable(backend, factor_words(problem, direction), problem.rows),
+                     [&](const GraphRows& rows) {
+                       const Elimination done(backend, problem, rows, result, direction, out);
+                     });
 }
 
 }  // namespace
@@ -200,14 +190,12 @@ void sample_trees(Backend& backend, const TreeProblem& problem, int64_t samples,
 }
 
 void tree_log_partition(Backend& backend, const TreeProblem& problem, double* out) {
-  for_each_elimination(backend, problem, nullptr, out,
-                       [](Elimination&& factors) { factors.write_log_partition(); });
+  eliminate(backend, problem, Result::kLogPartition, nullptr, out);
 }
 
 void tree_marginals(Backend& backend, const TreeProblem& problem, const double* direction,
                     double* out) {
-  for_each_elimination(backend, problem, direction, out,
-                       [](Elimination&& factors) { factors.write_marginals(); });
+  eliminate(backend, problem, Result::kMarginals, direction, out);
 }
 
 }  // namespace cmrf::kernels

@@ -228,6 +228,26 @@ TEST(Passes, AgreeWithPlainLoopsOnEveryBackend) {
   }
 }
 
+TEST(Passes, AccumulateAsAPlainLoopDoesOnEveryBackend) {
+  const Chunk chunk{.batch = {1, 64}, .groups = 1, .words = 2};
+  for (const int columns : {1, 2, 31, 32, 33, 100, 5000}) {
+    // Bits are so rare that words keep changing until the last column.
+    std::vector<Lanes> words(2 * columns);
+    std::ranges::generate(words, [columns, random = std::mt19937(1)]() mutable {
+      return random() % columns < 20 ? Lanes{1} << random() % kLanes : 0;
+    });
+    std::vector<Lanes> expected = words;
+    for (const auto slot : {expected.begin(), expected.begin() + columns}) {
+      std::inclusive_scan(slot, slot + columns, slot, std::bit_or());
+    }
+    on_every_backend([&](Backend& backend) {
+      const DeviceArray<Lanes> memory(backend, words);
+      backend.run(AccumulateOr{{chunk, columns, memory.data()}});
+      EXPECT_EQ(memory.to_host(), expected) << columns;
+    });
+  }
+}
+
 TEST(WorkingMemory, DoesNotGrowWithTheBatch) {
   const auto peak_bytes = [](int rows, int64_t samples) {
     size_t live = 0;
