@@ -60,11 +60,13 @@ else
 endif
 
 # The last line repeats what the tests counted and compared, which CTest shows only after a failure.
+# All but the counts come with the name of their test, which says whether it was interpreted.
 cuda-check: export CMRF_CNF_FOLDER ?= $(abspath $(wildcard ../shared/cnf))
 cuda-check: command-libraries test-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cuda_check_programs
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --label-regex 'gpu|interpreted'
-	@grep -E ' launches, | the same model |^All .* kernels' $(BUILD)/Testing/Temporary/LastTest.log
+	@awk '/ Test: / { name = $$3 } / the same model |^All .* kernels/ { print name ": " $$0 } / launches, / { counts = counts $$0 "\n" } \
+	  END { printf "%s", counts }' $(BUILD)/Testing/Temporary/LastTest.log
 
 bench install: TARGET_FLAGS = -DCMRF_COMMAND=ON
 bench: command-libraries configure

@@ -22,6 +22,12 @@ constexpr double kFirstLearningRate = 0.05;
 
 double rms(const at::Tensor& values) { return values.square().mean().sqrt().item<double>(); }
 
+bool torch_has_code_for_the_gpu() try {
+  return at::ones({1}, at::kCUDA).item<float>() == 1;
+} catch (const c10::Error&) {
+  return false;
+}
+
 void train(cmrf::ConstrainedMRF& model, const at::Tensor& data, const at::Tensor& hidden) {
   torch::optim::Adam optimizer(model->parameters(), kFirstLearningRate);
   const auto start = std::chrono::steady_clock::now();
@@ -77,7 +83,7 @@ int main(int argc, char** argv) try {
   }
   const auto rules = argc == 2 ? cmrf::Constraints::from_dimacs(argv[1])
                                : cmrf::Constraints(1000, random_sat(5, 1000, 1000, 1));
-  const bool on_gpu = cmrf::can_use_cuda();
+  const bool on_gpu = cmrf::can_use_cuda() && torch_has_code_for_the_gpu();
   const at::Device device(on_gpu ? at::kCUDA : at::kCPU);
   std::cout << rules.num_vars() << " variables, " << rules.num_clauses() << " clauses, on "
             << (on_gpu ? "the GPU" : "the CPU (" + cmrf::cpu_instruction_set() + ")") << "\n"

@@ -11,28 +11,38 @@ constexpr int kPropagationSweeps = 256;
 // Finished words are dropped after this many rounds, and then each time that the count doubles.
 constexpr int kRoundsBeforeCompaction = 16;
 
-// Gives `launch` the work that follows its own, and as much of it as one launch should take.
+// In the units of Capacity::launch_work. Fewer words than keep the device busy take as long as that
+// many.
+int64_t work_of_a_step(const Capacity& capacity, const TileLaunch& launch) {
+  return std::max(launch.num_active, capacity.min_chunk_slots) * launch.part.size *
+         (launch.is_serial() ? capacity.serial_slowdown : 1);
+}
+
+int steps_in_launch(const Capacity& capacity, const TileLaunch& launch) {
+  int64_t steps = std::max<int64_t>(capacity.launch_work / work_of_a_step(capacity, launch), 1);
+  if (launch.resamples() && launch.num_active > capacity.min_chunk_slots) {
+    steps = std::min<int64_t>(steps, std::max(launch.begin_step, kRoundsBeforeCompaction));
+  }
+  return static_cast<int>(std::min<int64_t>(steps, launch.total_steps - launch.begin_step));
+}
+
+// That is all of them, unless one serial step is more work than a launch should be.
+int clauses_in_launch(const Capacity& capacity, const TileLaunch& launch) {
+  const int64_t launches =
+      launch.is_serial() ? ceil_div(work_of_a_step(capacity, launch), capacity.launch_work) : 1;
+  return static_cast<int>(ceil_div<int64_t>(launch.part.clauses.count, launches));
+}
+
+// Turns the description of one launch into that of the next, which starts where it ended.
 void advance(const Capacity& capacity, TileLaunch& launch) {
-  // Fewer words than keep the device busy take as long as that many.
-  const int64_t step_work = std::max(launch.num_active, capacity.min_chunk_slots) *
-                            launch.part.size * (launch.is_serial() ? capacity.serial_slowdown : 1);
   if (launch.ends_within_step()) {
     launch.begin_clause = launch.end_clause;
   } else {
     launch.begin_clause = 0;
     launch.begin_step = launch.end_step;
-    int64_t steps = std::max<int64_t>(capacity.launch_work / step_work, 1);
-    if (launch.resamples() && launch.num_active > capacity.min_chunk_slots) {
-      steps = std::min<int64_t>(steps, std::max(launch.begin_step, kRoundsBeforeCompaction));
-    }
-    launch.end_step +=
-        static_cast<int>(std::min<int64_t>(steps, launch.total_steps - launch.end_step));
+    launch.end_step += steps_in_launch(capacity, launch);
   }
-  if (launch.is_serial()) {
-    const int64_t launches = ceil_div(step_work, capacity.launch_work);
-    launch.end_clause = launch.begin_clause +
-                        static_cast<int>(ceil_div<int64_t>(launch.part.clauses.count, launches));
-  }
+  launch.end_clause = launch.begin_clause + clauses_in_launch(capacity, launch);
 }
 
 }  // namespace

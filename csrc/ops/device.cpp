@@ -79,7 +79,7 @@ bool has_cuda_kernels() {
 
 bool can_use_cuda() {
 #ifdef CMRF_WITH_CUDA
-  return kernels::can_run_on_current_device();
+  return at::hasCUDA() && kernels::can_run_on_current_device();
 #else
   return false;
 #endif
@@ -107,7 +107,8 @@ Uploader ops::DeviceCopies::uploader() const {
     return Uploader();
   }
   return Uploader([state = state_](const void* data, size_t bytes) {
-    // A copy from pageable memory has finished when it returns, so every stream may read it.
+    // This copy must stay a blocking one. It waits for its stream, so every stream may then read
+    // it.
     const Tensor copy =
         at::tensor(at::ArrayRef(static_cast<const uint8_t*>(data), bytes)).to(state->device);
     const std::scoped_lock lock(state->mutex);

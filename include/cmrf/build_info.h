@@ -9,7 +9,7 @@ namespace cmrf {
 /// Whether this build can work on CUDA tensors.
 CMRF_API bool has_cuda_kernels();
 
-/// Whether it can do so here: there is a GPU, and the build has code for the current one.
+/// Whether it can do so here: torch sees a GPU, and the build has code for the current one.
 CMRF_API bool can_use_cuda();
 
 /// "avx512", "avx2" or "portable". The environment variable CMRF_CPU can name a slower one.

@@ -43,7 +43,9 @@ std::string advice_without_code() {
       std::to_string(attribute_of_current_device(cudaDevAttrComputeCapabilityMajor)) +
       std::to_string(attribute_of_current_device(cudaDevAttrComputeCapabilityMinor));
   return ". This build has no code for this GPU, which is sm_" + architecture +
-         ". Use the CPU, or build cmrf again on this machine or with CUDAARCHS=" + architecture;
+         ". Use the CPU, or build cmrf again in an empty build folder, on this machine or with "
+         "CUDAARCHS=" +
+         architecture;
 }
 
 template <class TypedPass>

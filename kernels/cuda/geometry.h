@@ -33,7 +33,8 @@ inline Capacity gpu_capacity(const GpuLimits& gpu) {
           .min_chunk_slots = gpu.multiprocessors,
           .max_chunk_slots = 1 << 20,
           .launch_work = int64_t{gpu.multiprocessors} << 27,
-          // One thread stands in for a block, and has no others to hide its waits for memory.
+          // One thread does the work of a whole block. The factor of 8 is a guess, not measured, at
+          // what it loses by having no other warps that run while it waits for memory.
           .serial_slowdown = 8 * kMaxBlockThreads};
 }
 

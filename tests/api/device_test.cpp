@@ -36,7 +36,8 @@ class OnDevice : public ::testing::TestWithParam<at::DeviceType> {
   static at::Device device() { return GetParam(); }
 
   static Options on_device(Options options) {
-    options.evidence = options.evidence ? std::optional(options.evidence->cuda()) : std::nullopt;
+    options.evidence =
+        options.evidence ? std::optional(options.evidence->to(device())) : std::nullopt;
     return options;
   }
 

@@ -6,6 +6,9 @@ add_custom_target(cuda_check_programs)
 function(add_cuda_test name label)
   add_test(NAME ${label}.${name} COMMAND ${ARGN})
   set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  if(label STREQUAL interpreted)  # The interpreter is always there, so it is no excuse for a skip.
+    set_property(TEST ${label}.${name} APPEND PROPERTY ENVIRONMENT CMRF_REQUIRE_GPU=1)
+  endif()
 endfunction()
 
 function(add_cuda_program name)

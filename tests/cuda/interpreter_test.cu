@@ -56,6 +56,38 @@ __global__ void increment(T* values, int sharers = 1) {
 
 __global__ void count_threads(int* total) { atomicAdd(total, 1); }
 
+// The first thread of the grid prepares a counter, and then one thread of each block adds to it.
+__global__ void clear_and_count(int* total, bool with_barrier) {
+  if (blockIdx.x == 0) {
+    *total = 0;
+    atomicAdd(total, 1);
+  }
+  if (with_barrier) {
+    cooperative_groups::this_grid().sync();
+  }
+  if (blockIdx.x != 0) {
+    __nanosleep(1);  // The first block then always goes first, so its atomic follows its store.
+    atomicAdd(total, 1);
+  }
+}
+
+// Every thread adds, and the last one then reads.
+__global__ void count_and_read(int* values, bool with_barrier) {
+  atomicAdd(values, 1);
+  if (with_barrier) {
+    __syncthreads();
+  }
+  if (threadIdx.x == blockDim.x - 1) {
+    values[1 + blockIdx.x] = values[0];
+  }
+}
+
+__global__ void read_through_cache(int* values, int source) {
+  values[0] = 1;
+  __syncthreads();
+  values[1] = __ldg(values + source);
+}
+
 __global__ void __launch_bounds__(kThreads) fill_shared(int* first) {
   extern __shared__ int dynamic[];
   dynamic[threadIdx.x] = 1;
@@ -120,6 +152,32 @@ TEST(Interpreter, AllowsAtomicUpdatesFromEveryBlock) {
   int* total = numbers_on_device(1);
   count_threads<<<kBlocks, kThreads - 5>>>(total);
   EXPECT_EQ(value_at(total), kBlocks * (kThreads - 5));
+}
+
+TEST(Interpreter, CatchesARaceThatAtomicUpdatesFollowOrPrecede) {
+  int* values = numbers_on_device(1 + kBlocks);
+  const auto clear = [&](bool with_barrier) {
+    void* arguments[] = {static_cast<void*>(&values), &with_barrier};
+    cudaLaunchCooperativeKernel(clear_and_count, kBlocks, 1, arguments);
+  };
+  clear(true);
+  EXPECT_EQ(value_at(values), kBlocks);
+  EXPECT_DEATH(clear(false), "race in global memory");
+
+  const auto read = [&](int blocks, bool with_barrier) {
+    count_and_read<<<blocks, 2>>>(values, with_barrier);
+  };
+  read(1, true);
+  EXPECT_EQ(value_at(values + 1), kBlocks + 2);
+  EXPECT_DEATH(read(1, false), "race in global memory");
+  EXPECT_DEATH(read(2, true), "race in global memory");
+}
+
+TEST(Interpreter, CatchesACachedReadOfWhatTheLaunchWrites) {
+  int* values = numbers_on_device(3);
+  run(read_through_cache, 1, values, 2);
+  EXPECT_EQ(value_at(values + 1), 2);
+  EXPECT_DEATH(run(read_through_cache, 1, values, 0), "race in global memory");
 }
 
 TEST(Interpreter, CatchesAnOverrun) {

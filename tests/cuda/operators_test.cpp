@@ -62,7 +62,7 @@ TEST_F(Calls, CircuitStep) {
   const Constraints rules = ConstraintBuilder(100).exactly(10, all).build();
   const at::Tensor logits = at::randn({256, 100});
   const at::Tensor x = sample(rules, logits, 1)[0].cuda();
-  expect_step_within("circuit_step", {76, 13}, logits.cuda(),
+  expect_step_within("circuit_step", {53, 12}, logits.cuda(),
                      [&](const at::Tensor& leaf) { return log_prob(rules, leaf, x); });
 }
 
@@ -70,7 +70,7 @@ TEST_F(Calls, TreeStep) {
   const Graph graph{at::triu_indices(40, 40, 1)};
   const at::Tensor logits = at::randn({64, graph.edge_index.size(1)});
   const at::Tensor trees = sample_spanning_trees(graph, logits, 1)[0].cuda();
-  expect_step_within("tree_step", {276, 23}, logits.cuda(),
+  expect_step_within("tree_step", {21, 5}, logits.cuda(),
                      [&](const at::Tensor& leaf) { return spanning_tree_nll(graph, leaf, trees); });
 }
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 
@@ -12,5 +14,6 @@ def device(request):
     import cmrf
 
     if request.param == "cuda" and not cmrf.can_use_cuda():
+        assert "CMRF_REQUIRE_GPU" not in os.environ, "there is no GPU that this build can use"
         pytest.skip("needs a GPU")
     return request.param

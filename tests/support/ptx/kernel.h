@@ -98,6 +98,7 @@ struct Instruction {
   Space space = Space::kGeneric;
   uint8_t vector_size = 1;
   bool is_atomic = false;
+  bool is_cached = false;  // a load that assumes that nothing writes there during the launch
   int32_t offset = 0;
 
   // The place in the CUDA source, if that was compiled with -lineinfo.

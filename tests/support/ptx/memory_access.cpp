@@ -31,7 +31,13 @@ class Locator {
                  static_cast<uint32_t>(&instruction - grid_.kernel.code.data())},
                 &grid_.kernel,
                 warp.block().last_barrier,
-                grid_.last_barrier} {}
+                grid_.last_barrier} {
+    // The cache acts as one more block, which takes part in no barrier.
+    if (instruction.is_cached) {
+      access_.block = grid_.blocks;
+      access_.block_barrier = access_.grid_barrier = grid_.start;
+    }
+  }
 
   uint8_t* operator()(int thread) {
     const uint64_t address = addresses_[thread] + instruction_.offset;
@@ -166,7 +172,9 @@ void add_loads_and_stores(InstructionSet& set, const std::string& type) {
       };
       define("st", store<T>, space_name);
       define("ld", load<T>, space_name);
+      access.is_cached = true;
       define("ld", load<T>, space_name + ".nc");
+      access.is_cached = false;
 
       access.is_atomic = true;
       for (const char* order : {".volatile", ".relaxed.gpu", ".release.gpu"}) {

@@ -30,44 +30,63 @@ struct CurrentAccess : Access {
     return other.block == block ? other.thread != thread && other.time >= block_barrier
                                 : other.time >= grid_barrier;
   }
-
-  bool races_with(const Access& other) const {
-    return is_concurrent_with(other) && (is_atomic == 0 || other.is_atomic == 0);
-  }
 };
 
-// The accesses to one piece of memory that a later one could race with. Both functions record an
-// access, or return an earlier one that races with it.
-class AccessHistory {
+// Stands for any number of accesses of one kind, which do not race with each other. If one of them
+// is concurrent with a later access, then so is one of the two that are kept.
+class Witnesses {
  public:
-  const Access* read(const CurrentAccess& access) {
-    if (access.races_with(write_)) {
-      return &write_;
+  void add(const CurrentAccess& access) {
+    // A thread's own access must not hide that of another. One in another block is the better one
+    // to keep, since fewer barriers order it.
+    if (access.is_concurrent_with(last_) &&
+        (other_.block == access.block || !access.is_concurrent_with(other_))) {
+      other_ = last_;
     }
-    // A thread that reads and then writes must not hide that another has read too. A reader in
-    // another block is the better one to keep, since fewer barriers order it.
-    if (access.is_concurrent_with(last_read_) &&
-        (other_read_.block == access.block || !access.is_concurrent_with(other_read_))) {
-      other_read_ = last_read_;
-    }
-    last_read_ = access;
-    return nullptr;
+    last_ = access;
   }
 
-  const Access* write(const CurrentAccess& access) {
-    for (const Access* earlier : {&write_, &last_read_, &other_read_}) {
-      if (access.races_with(*earlier)) {
-        return earlier;
-      }
+  const Access* concurrent_with(const CurrentAccess& access) const {
+    return access.is_concurrent_with(last_)    ? &last_
+           : access.is_concurrent_with(other_) ? &other_
+                                               : nullptr;
+  }
+
+ private:
+  Access last_;
+  Access other_;
+};
+
+// Atomic loads and stores count as atomic updates.
+enum class AccessKind : uint8_t { kRead, kWrite, kAtomic };
+
+// The accesses to one piece of memory that a later one could race with.
+class AccessHistory {
+ public:
+  // Records the access, or returns an earlier one that races with it.
+  const Access* add(const CurrentAccess& access, AccessKind kind) {
+    const Access* other = access.is_concurrent_with(write_) ? &write_ : nullptr;
+    if (other == nullptr && kind != AccessKind::kRead) {
+      other = reads_.concurrent_with(access);
     }
-    write_ = access;
+    if (other == nullptr && kind != AccessKind::kAtomic) {
+      other = atomics_.concurrent_with(access);
+    }
+    if (other != nullptr) {
+      return other;
+    }
+    if (kind == AccessKind::kWrite) {
+      write_ = access;
+    } else {
+      (kind == AccessKind::kRead ? reads_ : atomics_).add(access);
+    }
     return nullptr;
   }
 
  private:
   Access write_;
-  Access last_read_;
-  Access other_read_;
+  Witnesses reads_;
+  Witnesses atomics_;
 };
 
 }  // namespace cmrf::ptx

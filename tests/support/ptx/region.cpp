@@ -62,10 +62,12 @@ void Region::check_for_races(int64_t offset, int bytes, Use use, const CurrentAc
     histories_ = std::move(of_bytes);
     history_shift_ = 0;
   }
+  const AccessKind kind = access.is_atomic != 0 ? AccessKind::kAtomic
+                          : use == Use::kRead   ? AccessKind::kRead
+                                                : AccessKind::kWrite;
   for (int64_t index = offset >> history_shift_; index < (offset + bytes) >> history_shift_;
        ++index) {
-    AccessHistory& history = histories_[index];
-    if (const Access* other = use == Use::kRead ? history.read(access) : history.write(access)) {
+    if (const Access* other = histories_[index].add(access, kind)) {
       refuse(access, "race in ", kind_, " memory with ", describe(*access.kernel, *other));
     }
   }

@@ -63,8 +63,9 @@ thread_local cudaError_t last_error = cudaSuccess;
 cudaError_t fail(cudaError_t error) { return last_error = error; }
 
 int compute_capability() {
+  constexpr int kNewerThanAny = 990;
   const char* chosen = std::getenv("CMRF_INTERPRETED_SM");
-  return chosen != nullptr ? std::stoi(chosen) : 90;
+  return chosen != nullptr ? std::stoi(chosen) : kNewerThanAny;
 }
 
 // Calls use(function) under the lock, if the device can run it.

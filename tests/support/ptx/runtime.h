@@ -1,8 +1,8 @@
 // runtime.cpp stands in for the CUDA runtime library. A program that links it in place of libcudart
 // runs its kernels in the interpreter, at once and one at a time, whichever stream they are on.
 //
-// The device has the limits of an H100. CMRF_INTERPRETED_SM in the environment gives it another
-// compute capability, such as 70.
+// The device has the limits of an H100, and runs PTX for any architecture. CMRF_INTERPRETED_SM in
+// the environment gives it an older compute capability, such as 70.
 #pragma once
 
 #include <atomic>

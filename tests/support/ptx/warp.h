@@ -14,7 +14,8 @@ struct Grid {
   uint32_t blocks;
   uint32_t block_threads;
   Time& clock;
-  Time last_barrier = ++clock;  // of the whole grid; the launch counts as one
+  Time start = ++clock;
+  Time last_barrier = start;  // of the whole grid
 
   // A cooperative launch has this memory for the counter behind its barriers, and counts the blocks
   // that have added to it.
