@@ -1,6 +1,7 @@
-# Formulas, planning, inference and the circuit compiler. Torch-free.
-file(GLOB core_sources CONFIGURE_DEPENDS circuit/*.cpp formula/*.cpp inference/*.cpp plan/*.cpp trees/*.cpp)
-add_library(cmrf_core STATIC ${core_sources} interrupt.cpp)
+# All that the operators and the command share. Torch-free.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  base/*.cpp model/*.cpp compile/*.cpp io/*.cpp methods/*.cpp engine/*.cpp)
+add_library(cmrf_core STATIC ${core_sources})
 target_link_libraries(cmrf_core PUBLIC cmrf_kernels ZLIB::ZLIB)
 
 if(NOT CMRF_TORCH)
@@ -8,13 +9,13 @@ if(NOT CMRF_TORCH)
 endif()
 
 # The one library that C++, TorchScript and Python all load.
-file(GLOB torch_sources CONFIGURE_DEPENDS api/*.cpp ops/*.cpp)
+file(GLOB torch_sources CONFIGURE_DEPENDS torch/api/*.cpp torch/ops/*.cpp)
 add_library(cmrf SHARED ${torch_sources})
 add_library(cmrf::cmrf ALIAS cmrf)
 target_include_directories(cmrf PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(cmrf PUBLIC cxx_std_20)
-target_precompile_headers(cmrf PRIVATE ops/aten.h)
+target_precompile_headers(cmrf PRIVATE torch/ops/aten.h)
 set_target_properties(cmrf PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 target_link_libraries(cmrf PUBLIC cmrf::torch PRIVATE cmrf_core)

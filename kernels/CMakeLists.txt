@@ -5,9 +5,7 @@ target_compile_options(cmrf_kernel_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 
-add_library(cmrf_kernels STATIC
-  backend.cpp ladder.cpp part_sampler.cpp pilot.cpp rejection.cpp runner.cpp sampler.cpp
-  circuit/circuit_sampler.cpp cpu/cpu_backend.cpp trees/tree_sampler.cpp)
+add_library(cmrf_kernels STATIC backend.cpp cpu/cpu_backend.cpp)
 target_link_libraries(cmrf_kernels PUBLIC cmrf_kernel_options)
 
 function(add_instruction_set name)

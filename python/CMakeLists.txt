@@ -1,5 +1,5 @@
 # pybind11 comes from torch, so that its operators pass on this module's exceptions.
-Python_add_library(_native MODULE WITH_SOABI ${PROJECT_SOURCE_DIR}/csrc/python/module.cpp)
+Python_add_library(_native MODULE WITH_SOABI ${PROJECT_SOURCE_DIR}/csrc/torch/python_module.cpp)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(_native PRIVATE cmrf)
 

@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "csrc/base/line_scanner.h"
 #include "csrc/cli/checkpoint.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
-#include "csrc/line_scanner.h"
-#include "kernels/problem.h"
+#include "csrc/methods/run/problem.h"
 
 namespace cmrf::cli {
 namespace {

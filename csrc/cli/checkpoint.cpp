@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "csrc/text.h"
-#include "kernels/problem.h"
+#include "csrc/base/text.h"
+#include "csrc/methods/run/problem.h"
 
 namespace cmrf::cli {
 namespace {

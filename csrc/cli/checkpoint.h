@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "csrc/formula/stored_formula.h"
+#include "csrc/io/stored_formula.h"
 
 namespace cmrf::cli {
 

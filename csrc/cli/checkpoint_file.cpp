@@ -1,8 +1,8 @@
 #include "csrc/cli/checkpoint_file.h"
 
+#include "csrc/base/text.h"
 #include "csrc/cli/output_file.h"
-#include "csrc/formula/text_file.h"
-#include "csrc/text.h"
+#include "csrc/io/text_file.h"
 
 namespace cmrf::cli {
 

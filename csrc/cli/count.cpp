@@ -5,14 +5,14 @@
 #include <iomanip>
 #include <numbers>
 
+#include "csrc/base/interrupt.h"
+#include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
-#include "csrc/inference/exact_count.h"
-#include "csrc/inference/names.h"
-#include "csrc/interrupt.h"
-#include "csrc/text.h"
+#include "csrc/engine/exact_count.h"
+#include "csrc/engine/names.h"
 
 namespace cmrf::cli {
 namespace {

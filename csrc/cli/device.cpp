@@ -1,8 +1,8 @@
 #include "csrc/cli/device.h"
 
-#include "csrc/inference/names.h"
-#include "csrc/interrupt.h"
-#include "csrc/line_scanner.h"
+#include "csrc/base/interrupt.h"
+#include "csrc/base/line_scanner.h"
+#include "csrc/engine/names.h"
 #include "kernels/cpu/cpu_backend.h"
 
 #ifdef CMRF_WITH_CUDA

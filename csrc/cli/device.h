@@ -1,7 +1,7 @@
 #pragma once
 
 #include "csrc/cli/thread_pool.h"
-#include "csrc/plan/upload.h"
+#include "csrc/methods/plan/upload.h"
 #include "kernels/backend.h"
 
 namespace cmrf::cli {

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "csrc/base/interrupt.h"
+#include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
-#include "csrc/interrupt.h"
-#include "csrc/text.h"
 
 namespace cmrf::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "csrc/cli/progress.h"
-#include "csrc/formula/text_file.h"
-#include "csrc/inference/names.h"
+#include "csrc/engine/names.h"
+#include "csrc/io/text_file.h"
 
 namespace cmrf::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "csrc/cli/device.h"
 #include "csrc/cli/options.h"
-#include "csrc/inference/failure.h"
+#include "csrc/engine/failure.h"
 
 namespace cmrf::cli {
 

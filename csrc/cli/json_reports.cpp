@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "csrc/cli/reports.h"
-#include "csrc/inference/names.h"
+#include "csrc/engine/names.h"
 
 namespace cmrf::cli {
 namespace {

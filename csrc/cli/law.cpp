@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "csrc/inference/log_partition.h"
-#include "csrc/inference/moments.h"
+#include "csrc/engine/log_partition.h"
+#include "csrc/engine/moments.h"
 
 namespace cmrf::cli {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "csrc/cli/job.h"
-#include "csrc/inference/inputs.h"
-#include "csrc/plan/exact_parts.h"
+#include "csrc/engine/inputs.h"
+#include "csrc/methods/plan/exact_parts.h"
 
 namespace cmrf::cli {
 

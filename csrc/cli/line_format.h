@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "csrc/formula/formula.h"
+#include "csrc/model/formula.h"
 
 namespace cmrf::cli {
 

@@ -2,11 +2,11 @@
 #include <csignal>
 #include <cstdio>
 
+#include "csrc/base/interrupt.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/stop.h"
-#include "csrc/interrupt.h"
 
 namespace cmrf::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "csrc/formula/dimacs.h"
+#include "csrc/io/dimacs.h"
 
 namespace cmrf::cli {
 

@@ -9,9 +9,9 @@
 #include <random>
 #include <utility>
 
+#include "csrc/base/line_scanner.h"
 #include "csrc/cli/options.h"
 #include "csrc/cli/progress.h"
-#include "csrc/line_scanner.h"
 
 namespace cmrf::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "csrc/text.h"
+#include "csrc/base/text.h"
 
 namespace cmrf::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include <random>
 #include <utility>
 
+#include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/law.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
 #include "csrc/cli/sample_writer.h"
-#include "csrc/formula/sample_table.h"
-#include "csrc/text.h"
+#include "csrc/io/sample_table.h"
 
 namespace cmrf::cli {
 namespace {

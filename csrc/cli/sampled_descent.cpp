@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "csrc/inference/names.h"
+#include "csrc/engine/names.h"
 
 namespace cmrf::cli {
 namespace {

@@ -2,8 +2,8 @@
 #include <iomanip>
 #include <numbers>
 
+#include "csrc/base/text.h"
 #include "csrc/cli/reports.h"
-#include "csrc/text.h"
 
 namespace cmrf::cli {
 namespace {

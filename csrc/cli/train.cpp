@@ -4,6 +4,8 @@
 #include <chrono>
 #include <numeric>
 
+#include "csrc/base/interrupt.h"
+#include "csrc/base/text.h"
 #include "csrc/cli/checkpoint_file.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
@@ -11,9 +13,7 @@
 #include "csrc/cli/reports.h"
 #include "csrc/cli/trainer.h"
 #include "csrc/cli/training_data.h"
-#include "csrc/formula/dimacs_writer.h"
-#include "csrc/interrupt.h"
-#include "csrc/text.h"
+#include "csrc/io/dimacs_writer.h"
 
 namespace cmrf::cli {
 namespace {

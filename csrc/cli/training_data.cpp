@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <random>
 
+#include "csrc/base/line_scanner.h"
 #include "csrc/cli/progress.h"
-#include "csrc/formula/sample_table.h"
-#include "csrc/inference/validity.h"
-#include "csrc/line_scanner.h"
+#include "csrc/engine/validity.h"
+#include "csrc/io/sample_table.h"
 
 namespace cmrf::cli {
 namespace {

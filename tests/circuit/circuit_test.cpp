@@ -1,4 +1,4 @@
-#include "csrc/circuit/circuit.h"
+#include "csrc/model/circuit.h"
 
 #include <gtest/gtest.h>
 

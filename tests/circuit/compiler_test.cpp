@@ -1,11 +1,11 @@
-#include "csrc/circuit/compiler.h"
+#include "csrc/compile/compiler.h"
 
 #include <gtest/gtest.h>
 
 #include <stdexcept>
 
-#include "csrc/circuit/cnf.h"
-#include "csrc/formula/encodings.h"
+#include "csrc/model/cnf.h"
+#include "csrc/model/encodings.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

@@ -1,8 +1,8 @@
-#include "csrc/circuit/completeness.h"
+#include "csrc/compile/completeness.h"
 
 #include <numeric>
 
-#include "csrc/circuit/nnf.h"
+#include "csrc/io/nnf.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

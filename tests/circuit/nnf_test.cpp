@@ -1,4 +1,4 @@
-#include "csrc/circuit/nnf.h"
+#include "csrc/io/nnf.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "csrc/text.h"
+#include "csrc/base/text.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "csrc/circuit/definability.h"
-#include "csrc/circuit/implications.h"
-#include "csrc/circuit/simplify.h"
+#include "csrc/compile/definability.h"
+#include "csrc/compile/implications.h"
+#include "csrc/compile/simplify.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

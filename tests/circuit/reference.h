@@ -10,8 +10,8 @@
 #include <set>
 #include <vector>
 
-#include "csrc/circuit/circuit.h"
-#include "csrc/ragged.h"
+#include "csrc/base/ragged.h"
+#include "csrc/model/circuit.h"
 
 namespace cmrf::reference {
 

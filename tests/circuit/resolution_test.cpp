@@ -1,4 +1,4 @@
-#include "csrc/circuit/resolution.h"
+#include "csrc/compile/resolution.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "csrc/circuit/satisfiability.h"
+#include "csrc/compile/satisfiability.h"
 
 #include <gtest/gtest.h>
 

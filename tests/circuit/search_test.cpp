@@ -1,10 +1,10 @@
 // Small formulas rarely get past preprocessing, so the search is also tested without it.
-#include "csrc/circuit/search.h"
+#include "csrc/compile/search.h"
 
 #include <gtest/gtest.h>
 
-#include "csrc/circuit/cnf.h"
-#include "csrc/circuit/compiler.h"
+#include "csrc/compile/compiler.h"
+#include "csrc/model/cnf.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

@@ -1,9 +1,9 @@
 // The compiler sweeps only long formulas, so the sweep is also tested on its own.
-#include "csrc/circuit/sweep.h"
+#include "csrc/compile/sweep.h"
 
 #include <gtest/gtest.h>
 
-#include "csrc/circuit/schedule.h"
+#include "csrc/compile/schedule.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::reference {

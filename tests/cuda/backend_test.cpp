@@ -1,7 +1,7 @@
 // What only the CUDA back end has: its ways to lay a launch over a GPU, and its errors.
 #include <gmock/gmock.h>
 
-#include "csrc/text.h"
+#include "csrc/base/text.h"
 #include "examples/random_sat.h"
 #include "tests/cuda/runtime_spy.h"
 #include "tests/support/backends.h"

@@ -1,8 +1,8 @@
-#include "csrc/formula/dimacs.h"
+#include "csrc/io/dimacs.h"
 
 #include <gmock/gmock.h>
 
-#include "csrc/text.h"
+#include "csrc/base/text.h"
 #include "tests/support/oracle.h"
 
 namespace cmrf::testing {

@@ -1,11 +1,11 @@
-#include "csrc/formula/dimacs_writer.h"
+#include "csrc/io/dimacs_writer.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <random>
 
-#include "csrc/formula/dimacs.h"
+#include "csrc/io/dimacs.h"
 
 namespace cmrf::testing {
 namespace {

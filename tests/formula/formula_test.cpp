@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "csrc/formula/encodings.h"
-#include "csrc/formula/local_lemma.h"
-#include "csrc/formula/simplify.h"
-#include "csrc/formula/stored_formula.h"
+#include "csrc/io/stored_formula.h"
+#include "csrc/model/encodings.h"
+#include "csrc/model/local_lemma.h"
+#include "csrc/model/simplify.h"
 #include "tests/support/oracle.h"
 
 namespace cmrf::testing {

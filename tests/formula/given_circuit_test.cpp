@@ -1,10 +1,10 @@
-#include "csrc/formula/given_circuit.h"
+#include "csrc/compile/given_circuit.h"
 
 #include <gmock/gmock.h>
 
-#include "csrc/circuit/nnf.h"
-#include "csrc/formula/stored_formula.h"
-#include "csrc/text.h"
+#include "csrc/base/text.h"
+#include "csrc/io/nnf.h"
+#include "csrc/io/stored_formula.h"
 #include "tests/circuit/reference.h"
 
 namespace cmrf::testing {

@@ -1,10 +1,10 @@
-#include "csrc/formula/sample_table.h"
+#include "csrc/io/sample_table.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "csrc/formula/dimacs.h"
+#include "csrc/io/dimacs.h"
 
 namespace cmrf::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "csrc/formula/text_file.h"
+#include "csrc/io/text_file.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

@@ -10,10 +10,12 @@ add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -Wno-deprecated
   -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,${sanitizers})
 
-file(GLOB core_sources CONFIGURE_DEPENDS ${root}/csrc/circuit/*.cpp ${root}/csrc/formula/*.cpp)
-add_library(cmrf_core STATIC ${core_sources} ${root}/csrc/interrupt.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS
+  ${root}/csrc/base/*.cpp ${root}/csrc/model/*.cpp ${root}/csrc/compile/*.cpp ${root}/csrc/io/*.cpp)
+add_library(cmrf_core STATIC ${core_sources})
 target_include_directories(cmrf_core PUBLIC ${root} ${root}/include)
-add_subdirectory(${root}/csrc/formula formula)
+find_package(ZLIB REQUIRED)
+target_link_libraries(cmrf_core PUBLIC ZLIB::ZLIB)
 
 foreach(parser checkpoint dimacs nnf samples stored)
   add_executable(${parser} ${parser}_fuzzer.cpp)

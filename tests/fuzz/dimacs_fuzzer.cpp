@@ -1,10 +1,10 @@
 // A file that parses must also survive being stored, and being written with new weights.
 #include <cmath>
 
-#include "csrc/formula/dimacs.h"
-#include "csrc/formula/dimacs_writer.h"
-#include "csrc/formula/stored_formula.h"
-#include "csrc/line_scanner.h"
+#include "csrc/base/line_scanner.h"
+#include "csrc/io/dimacs.h"
+#include "csrc/io/dimacs_writer.h"
+#include "csrc/io/stored_formula.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace cmrf::fuzz {

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "csrc/formula/formula.h"
+#include "csrc/model/formula.h"
 
 namespace cmrf::fuzz {
 

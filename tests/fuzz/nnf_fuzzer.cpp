@@ -1,6 +1,6 @@
 // A decision-DNNF must be attached if and only if it has exactly the formula's solutions.
-#include "csrc/circuit/nnf.h"
-#include "csrc/formula/given_circuit.h"
+#include "csrc/compile/given_circuit.h"
+#include "csrc/io/nnf.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace cmrf::fuzz {

@@ -1,6 +1,6 @@
 // Reads the input as samples of several formulas, and its first lines as the names of a header.
-#include "csrc/formula/sample_table.h"
-#include "csrc/line_scanner.h"
+#include "csrc/base/line_scanner.h"
+#include "csrc/io/sample_table.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace cmrf::fuzz {

@@ -2,7 +2,7 @@
 // checksum is put right, so that the checks behind that one are reached.
 #include <cstring>
 
-#include "csrc/formula/stored_formula.h"
+#include "csrc/io/stored_formula.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace cmrf::fuzz {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "csrc/inference/exact_sum.h"
+#include "csrc/base/exact_sum.h"
 #include "kernels/circuit/log_space.h"
 #include "kernels/xoshiro.h"
 #include "tests/support/backends.h"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "kernels/runner.h"
+#include "csrc/methods/run/runner.h"
 #include "tests/support/harness.h"
 
 namespace cmrf::testing {

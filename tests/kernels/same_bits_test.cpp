@@ -3,11 +3,11 @@
 
 #include <numeric>
 
-#include "csrc/formula/encodings.h"
-#include "csrc/inference/validity.h"
-#include "csrc/trees/tree_graph.h"
+#include "csrc/engine/validity.h"
+#include "csrc/methods/run/chunking.h"
+#include "csrc/methods/trees/tree_graph.h"
+#include "csrc/model/encodings.h"
 #include "examples/random_sat.h"
-#include "kernels/chunking.h"
 #include "tests/support/backends.h"
 
 namespace cmrf::testing {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "csrc/plan/colouring.h"
+#include "csrc/methods/plan/colouring.h"
 #include "examples/random_sat.h"
 #include "tests/support/harness.h"
 

@@ -3,10 +3,10 @@
 
 #include <thread>
 
-#include "csrc/plan/plan.h"
-#include "kernels/circuit/circuit_sampler.h"
+#include "csrc/methods/plan/plan.h"
+#include "csrc/methods/run/circuit_sampler.h"
+#include "csrc/methods/run/sampler.h"
 #include "kernels/cpu/cpu_backend.h"
-#include "kernels/sampler.h"
 #include "tests/support/oracle.h"
 
 namespace cmrf::testing {

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "csrc/text.h"
+#include "csrc/base/text.h"
 
 namespace cmrf::ptx {
 

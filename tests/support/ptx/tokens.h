@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string_view>
 
-#include "csrc/line_scanner.h"
+#include "csrc/base/line_scanner.h"
 #include "tests/support/ptx/fault.h"
 
 namespace cmrf::ptx {
