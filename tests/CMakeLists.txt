@@ -1,16 +1,14 @@
 include(GoogleTest)
 
-# These run on the CPU's back ends here, and on CUDA's in cuda/.
-set(every_backend_sources kernels/same_bits_test.cpp kernels/rejection_test.cpp)
-add_library(every_backend_tests OBJECT ${every_backend_sources})
+# Those of them that call on_every_backend run on the CPU's back ends here, and on CUDA's in cuda/.
+file(GLOB kernel_tests CONFIGURE_DEPENDS kernels/*.cpp)
+add_library(every_backend_tests OBJECT ${kernel_tests})
 target_link_libraries(every_backend_tests PUBLIC cmrf_core GTest::gmock)
 
-file(GLOB core_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  circuit/*.cpp formula/*.cpp kernels/*.cpp plan/*.cpp)
-list(REMOVE_ITEM core_tests ${every_backend_sources})
+file(GLOB core_tests CONFIGURE_DEPENDS circuit/*.cpp formula/*.cpp plan/*.cpp)
 add_executable(core_tests ${core_tests} support/cpu_backends.cpp)
 target_link_libraries(core_tests PRIVATE every_backend_tests GTest::gmock_main)
-gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 add_test(NAME cuda_choices COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cuda/choices_test.cmake)
 

@@ -6,7 +6,7 @@
 #include "csrc/cli/checkpoint.h"
 #include "csrc/cli/commands.h"
 #include "csrc/cli/output_file.h"
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 
 namespace cmrf::cli {
 namespace {
@@ -49,8 +49,8 @@ void add_annotation_flags(CLI::App& command, DimacsOptions& dimacs) {
 void add_method_options(CLI::App& command, CommonOptions& common) {
   command
       .add_option("--method", common.method,
-                  "Exact: auto, prs, cftp, circuit [auto]\n"
-                  "Approximate: gibbs, nelson, moser_tardos")
+                  concat("Exact: ", methods::method_names(true),
+                         " [auto]\nApproximate: ", methods::method_names(false)))
       ->type_name("NAME");
   command.add_option("--device", common.device, "cpu, cuda or cuda:INDEX [cpu]")->type_name("NAME");
 }
@@ -58,7 +58,7 @@ void add_method_options(CLI::App& command, CommonOptions& common) {
 void add_common_options(CLI::App& command, CommonOptions& common, const char* default_seed) {
   add_number<int64_t>(command, "--seed", common.seed, INT64_MIN, INT64_MAX,
                       concat("The same seed gives the same result [", default_seed, "]"));
-  add_number(command, "--budget", common.budget, 1, kernels::kMaxBudget,
+  add_number(command, "--budget", common.budget, 1, methods::kMaxBudget,
              "The most rounds or sweeps [by the formula's size]");
   add_number(command, "--threads", common.threads, 1, kMaxThreads,
              "How many; it changes no result [one for each core]");
@@ -67,7 +67,7 @@ void add_common_options(CLI::App& command, CommonOptions& common, const char* de
 
 void add_sample(CLI::App& app, CommonOptions& common, SampleOptions& options) {
   CLI::App& command = add_command(app, "sample", "Draw solutions, one a line", common);
-  add_number<int64_t>(command, "-n,--samples", options.samples, 0, kernels::kMaxSamples,
+  add_number<int64_t>(command, "-n,--samples", options.samples, 0, methods::kMaxSamples,
                       "How many [1]");
   command.add_option("-o,--output", options.output, "Where to write them [standard output]")
       ->type_name("PATH");
@@ -91,7 +91,7 @@ void add_inspect(CLI::App& app, CommonOptions& common) {
 void add_count(CLI::App& app, CommonOptions& common, CountOptions& options) {
   CLI::App& command =
       add_command(app, "count", "Count the solutions, exactly or with a standard error", common);
-  add_number<int64_t>(command, "-n,--samples", options.samples, 1, kernels::kMaxSamples,
+  add_number<int64_t>(command, "-n,--samples", options.samples, 1, methods::kMaxSamples,
                       concat("For each stage of an estimate [", options.samples, "]"));
   add_annotation_flags(command, common.dimacs);
   add_method_options(command, common);
@@ -114,7 +114,7 @@ void add_train(CLI::App& app, CommonOptions& common, TrainOptions& options) {
              concat("The prior's strength, in rows of data [", defaults.prior, "]"));
   add_number<int64_t>(command, "--steps", options.steps, 1, Settings::kMaxSteps,
                       concat("The most steps [", defaults.steps, "]"));
-  add_number<int64_t>(command, "-n,--samples", options.samples, 1, kernels::kMaxSamples,
+  add_number<int64_t>(command, "-n,--samples", options.samples, 1, methods::kMaxSamples,
                       "For each step, without a circuit [by the data's size]");
   command
       .add_option("--checkpoint", options.checkpoint,

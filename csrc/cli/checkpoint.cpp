@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "csrc/base/text.h"
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 
 namespace cmrf::cli {
 namespace {
@@ -90,7 +90,7 @@ bool is_consistent(const Checkpoint& checkpoint) {
            std::ranges::all_of(numbers, [&](auto number) { return within(number, least, most); });
   };
   return within(settings.steps, 1, Settings::kMaxSteps) &&
-         within(settings.samples, 1, kernels::kMaxSamples) &&
+         within(settings.samples, 1, methods::kMaxSamples) &&
          within(settings.prior, 0, Settings::kMaxPrior) &&
          within(settings.holdout, 0, Settings::kMaxHoldout) && data.rows >= 1 &&
          all_within(data.ones, 0, data.rows) && within(state.step, 0, settings.steps) &&

@@ -12,7 +12,6 @@
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
 #include "csrc/engine/exact_count.h"
-#include "csrc/engine/names.h"
 
 namespace cmrf::cli {
 namespace {
@@ -54,7 +53,7 @@ std::string exponential(double logarithm, int digits) {
                 exponent + (carries ? 1 : 0));
 }
 
-CountReport count_solutions(const Job& job, const kernels::Strategy& strategy, int64_t samples) {
+CountReport count_solutions(const Job& job, const methods::Strategy& strategy, int64_t samples) {
   const FileWeights weights(job.formula());
   const Plan& plan = job.plan().host();
   set_progress("counting");
@@ -64,7 +63,7 @@ CountReport count_solutions(const Job& job, const kernels::Strategy& strategy, i
 
   if (log_count.standard_error > 0) {
     const int certain = std::max(decimals_above(log_count.standard_error), 0);
-    report.kind = is_exact(job.method()) ? Kind::kEstimate : Kind::kApproximate;
+    report.kind = job.method().is_exact ? Kind::kEstimate : Kind::kApproximate;
     report.count = exponential(log_count.value, certain + 2);
     report.log_decimals = certain + 2;
     return report;

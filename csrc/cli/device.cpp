@@ -2,7 +2,7 @@
 
 #include "csrc/base/interrupt.h"
 #include "csrc/base/line_scanner.h"
-#include "csrc/engine/names.h"
+#include "csrc/engine/instruction_set.h"
 #include "kernels/cpu/cpu_backend.h"
 
 #ifdef CMRF_WITH_CUDA

@@ -15,13 +15,13 @@ namespace {
 
 constexpr int64_t kTrialSamples = 128;
 
-kernels::Statistics try_part(const Job& job, const Law& law, int index, int64_t seed) {
-  const kernels::Problem whole = law.inputs().problem(kTrialSamples);
-  const kernels::FormulaView alone{whole.formula.forced, {}, {whole.formula.parts[index]}};
-  kernels::Strategy strategy = job.strategy(seed);
+methods::Statistics try_part(const Job& job, const Law& law, int index, int64_t seed) {
+  const methods::Problem whole = law.inputs().problem(kTrialSamples);
+  const methods::FormulaView alone{whole.formula.forced, {}, {whole.formula.parts[index]}};
+  methods::Strategy strategy = job.strategy(seed);
   strategy.counts_resamples = true;
   return job.explaining_failure([&] {
-    return kernels::sample(job.backend(), {alone, whole.potentials, whole.batch}, strategy,
+    return methods::sample(job.backend(), {alone, whole.potentials, whole.batch}, strategy,
                            [](const kernels::Bits&) {});
   });
 }
@@ -51,24 +51,23 @@ PartReport examine_part(const Job& job, const Law& law, int index, int64_t seed)
   const PartPlan& part = job.plan().host().parts()[index];
   PartReport report{std::ssize(part.piece().columns), part.piece().clauses.size()};
   try {
-    const kernels::Statistics trial = try_part(job, law, index, seed);
-    if (trial.from_circuit > std::max(trial.coupled, trial.resampled)) {
-      report.method = "circuit";
+    const methods::Statistics trial = try_part(job, law, index, seed);
+    report.method = std::ranges::max_element(trial.finished_by, {}, [](const auto& entry) {
+                      return entry.second;
+                    })->first;
+    if (report.method == methods::kCircuit.name) {
       report.reason = why_circuit(part);
-    } else if (trial.coupled > trial.resampled) {
-      report.method = "cftp";
+    } else if (report.method == methods::kCftp.name) {
       report.reason = concat(why_not_circuit(part),
                              "Coupling from the past suits loose constraints: in a trial, every "
                              "start led to the same sample within ",
                              trial.sweeps, " sweeps.");
-    } else if (trial.rounds == 0) {
-      report.method = "rejection";
+    } else if (report.method == methods::kRejectionName) {
       report.reason =
           concat(why_not_circuit(part),
                  "Without the clauses that these weights rarely break, the rest is easy "
                  "to sample. Samples that break one of those are thrown away.");
     } else {
-      report.method = "prs";
       report.reason = concat(why_not_circuit(part),
                              "Partial rejection sampling suits clauses that rarely break: in a "
                              "trial, redrawing them ended within ",

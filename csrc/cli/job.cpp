@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "csrc/cli/progress.h"
-#include "csrc/engine/names.h"
 #include "csrc/io/text_file.h"
 
 namespace cmrf::cli {
@@ -25,7 +24,7 @@ InputFile::InputFile(const std::string& path)
       text(path == kStandardStream ? read_standard_input() : read_text(path)) {}
 
 Job::Job(const CommonOptions& options, std::string* text)
-    : strategy_{parse_method(options.method), options.budget},
+    : strategy_{&methods::method_named(options.method), options.budget},
       threads_(options.threads),
       device_(open_device(options.device, threads_)),
       model_(std::make_shared<Model>(read_formula(options, text)), device_.upload) {

@@ -22,12 +22,12 @@ class Job {
 
   const Formula& formula() const { return model_.formula(); }
   const DeviceModel& model() const { return model_; }
-  const DevicePlan& plan() const { return model_.plan(plan_kind(strategy_.method)); }
+  const DevicePlan& plan() const { return model_.plan(plan_kind(*strategy_.method)); }
   kernels::Backend& backend() const { return *device_.backend; }
   ThreadPool& threads() const { return threads_; }
 
-  kernels::Method method() const { return strategy_.method; }
-  kernels::Strategy strategy(int64_t seed) const {
+  const methods::Method& method() const { return *strategy_.method; }
+  methods::Strategy strategy(int64_t seed) const {
     return {strategy_.method, strategy_.budget, static_cast<kernels::Key>(seed)};
   }
 
@@ -39,13 +39,13 @@ class Job {
   auto explaining_failure(Work work) const {
     try {
       return work();
-    } catch (const kernels::RowFailure& failure) {
-      explain_failure(failure, model_, strategy_.method);
+    } catch (const methods::RowFailure& failure) {
+      explain_failure(failure, model_, *strategy_.method);
     }
   }
 
  private:
-  kernels::Strategy strategy_;
+  methods::Strategy strategy_;
   mutable ThreadPool threads_;
   Device device_;
   DeviceModel model_;

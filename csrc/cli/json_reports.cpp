@@ -2,7 +2,6 @@
 #include <numbers>
 
 #include "csrc/cli/reports.h"
-#include "csrc/engine/names.h"
 
 namespace cmrf::cli {
 namespace {
@@ -22,15 +21,15 @@ Json error_or_null(const std::optional<Measured>& measured) {
 }  // namespace
 
 std::string as_json(const SampleReport& report) {
-  const kernels::Statistics& statistics = report.statistics;
+  const methods::Statistics& statistics = report.statistics;
   return as_line({{"samples", report.samples},
                   {"variables", report.variables},
                   {"seed", report.seed},
-                  {"method", name_of(report.method)},
-                  {"exact", is_exact(report.method)},
-                  {"resampled", statistics.resampled},
-                  {"coupled", statistics.coupled},
-                  {"from_circuit", statistics.from_circuit}});
+                  {"method", report.method->name},
+                  {"exact", report.method->is_exact},
+                  {"resampled", statistics.resampled()},
+                  {"coupled", statistics.coupled()},
+                  {"from_circuit", statistics.from_circuit()}});
 }
 
 std::string as_json(const InspectReport& report) {

@@ -12,13 +12,13 @@ using kernels::Query;
 Law::Law(const Job& job, std::vector<double> logits)
     : job_(job), logits_(in_columns(std::move(logits))) {}
 
-kernels::Statistics Law::sample(const kernels::Strategy& strategy, int64_t samples,
-                                const kernels::Sink& sink) const {
+methods::Statistics Law::sample(const methods::Strategy& strategy, int64_t samples,
+                                const methods::Sink& sink) const {
   return job_.explaining_failure(
-      [&] { return kernels::sample(job_.backend(), inputs().problem(samples), strategy, sink); });
+      [&] { return methods::sample(job_.backend(), inputs().problem(samples), strategy, sink); });
 }
 
-std::vector<double> Law::sampled_means(const kernels::Strategy& strategy, int64_t samples) const {
+std::vector<double> Law::sampled_means(const methods::Strategy& strategy, int64_t samples) const {
   const DeviceArray<int64_t> counts(job_.backend(), job_.formula().num_vars);
   job_.explaining_failure([&] {
     add_sampled_moments(job_.backend(), job_.model(), inputs(), strategy, samples, {counts.data()});
@@ -30,7 +30,7 @@ std::vector<double> Law::sampled_means(const kernels::Strategy& strategy, int64_
   return means;
 }
 
-Measured Law::log_partition(const kernels::Strategy& strategy, int64_t samples) const {
+Measured Law::log_partition(const methods::Strategy& strategy, int64_t samples) const {
   const Estimate estimate = job_.explaining_failure(
       [&] { return estimate_log_partition(job_.backend(), inputs(), strategy, samples); });
   return {estimate.value[0], std::sqrt(estimate.variance[0])};

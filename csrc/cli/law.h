@@ -19,10 +19,10 @@ class Law {
 
   InputsView inputs() const { return {&job_.plan(), {logits_.data(), true}}; }
 
-  kernels::Statistics sample(const kernels::Strategy& strategy, int64_t samples,
-                             const kernels::Sink& sink) const;
-  std::vector<double> sampled_means(const kernels::Strategy& strategy, int64_t samples) const;
-  Measured log_partition(const kernels::Strategy& strategy, int64_t samples) const;
+  methods::Statistics sample(const methods::Strategy& strategy, int64_t samples,
+                             const methods::Sink& sink) const;
+  std::vector<double> sampled_means(const methods::Strategy& strategy, int64_t samples) const;
+  Measured log_partition(const methods::Strategy& strategy, int64_t samples) const;
 
   // Of the parts with a circuit and the variables in no clause. The other entries are 0.
   double exact_log_partition(const ExactParts& parts) const;

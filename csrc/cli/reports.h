@@ -11,8 +11,8 @@ struct SampleReport {
   int64_t samples = 0;
   int variables = 0;
   int64_t seed = 0;
-  kernels::Method method{};
-  kernels::Statistics statistics;
+  const methods::Method* method = nullptr;
+  methods::Statistics statistics;
 };
 
 struct PartReport {

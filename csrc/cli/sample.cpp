@@ -47,7 +47,7 @@ void sample(const CommonOptions& common, const SampleOptions& options) {
   std::string header = format == Format::kCsv ? csv_header(job.formula()) + "\n" : "";
   SampleWriter writer(job, format, file);
   SampleReport report{options.samples, job.formula().num_vars,
-                      common.seed ? *common.seed : random_seed(), job.method()};
+                      common.seed ? *common.seed : random_seed(), &job.method()};
   int64_t done = 0;
   set_progress("sampling", done, options.samples);
   report.statistics =

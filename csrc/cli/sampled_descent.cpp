@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "csrc/engine/names.h"
-
 namespace cmrf::cli {
 namespace {
 
@@ -57,7 +55,7 @@ void SampledDescent::step(TrainingState& state) const {
     state.variance[v] = means[v] * (1 - means[v]);
   }
   state.gradient = std::move(gradient);
-  state.approximate_steps += is_exact(job_.method()) ? 0 : 1;
+  state.approximate_steps += job_.method().is_exact ? 0 : 1;
 }
 
 // The variance is that of the step before, since one from the same samples would bias the step.

@@ -2,24 +2,23 @@
 
 #include "csrc/base/interrupt.h"
 #include "csrc/base/text.h"
-#include "csrc/engine/names.h"
 
 namespace cmrf {
 namespace {
 
-using kernels::Method;
-using Cause = kernels::RowFailure::Cause;
+using methods::Method;
+using Cause = methods::RowFailure::Cause;
 
-std::string advice(Method method, const std::string& where, int steps) {
-  if (method == Method::kAuto) {
+std::string advice(const Method& method, const std::string& where, int steps) {
+  if (&method == &methods::kAuto) {
     return concat("no exact method fits the budget", where, ": prs and cftp did not finish in ",
                   steps,
                   " steps, and the circuit is past the compiler's limits. Raise the budget, or "
                   "name the method \"gibbs\" for approximate samples");
   }
-  return concat(name_of(method), " did not finish in ", steps, " steps", where,
+  return concat(method.name, " did not finish in ", steps, " steps", where,
                 ". Raise the budget, or try the method \"auto\"",
-                is_exact(method) ? ", or \"gibbs\" for approximate samples" : "");
+                method.is_exact ? ", or \"gibbs\" for approximate samples" : "");
 }
 
 }  // namespace
@@ -29,10 +28,10 @@ void throw_infeasible(const std::string& where) {
       "cmrf: the constraints are unsatisfiable with the evidence and infinite logits" + where);
 }
 
-void explain_failure(const kernels::RowFailure& failure, const DeviceModel& model, Method method,
-                     const FailedRow& row) {
+void explain_failure(const methods::RowFailure& failure, const DeviceModel& model,
+                     const Method& method, const FailedRow& row) {
   if (failure.cause == Cause::kHiddenVariables) {
-    reject(name_of(method),
+    reject(method.name,
            " cannot sum out the hidden variables of a projection, a count, a long XOR or a given "
            "circuit; use the "
            "method \"auto\" or \"circuit\"");

@@ -13,7 +13,7 @@ struct FailedRow {
 [[noreturn]] void throw_infeasible(const std::string& where);
 
 // Throws UnsatisfiableError if a bounded search proves that, and else BudgetError with advice.
-[[noreturn]] void explain_failure(const kernels::RowFailure& failure, const DeviceModel& model,
-                                  kernels::Method method, const FailedRow& row = {});
+[[noreturn]] void explain_failure(const methods::RowFailure& failure, const DeviceModel& model,
+                                  const methods::Method& method, const FailedRow& row = {});
 
 }  // namespace cmrf

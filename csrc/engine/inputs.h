@@ -1,7 +1,7 @@
 #pragma once
 
 #include "csrc/methods/plan/model.h"
-#include "csrc/methods/run/sampler.h"
+#include "csrc/methods/sampler.h"
 
 namespace cmrf {
 
@@ -17,7 +17,7 @@ struct InputsView {
 
   int columns() const { return plan->host().num_columns(); }
 
-  kernels::Problem problem(int64_t samples, int64_t first_sample = 0) const {
+  methods::Problem problem(int64_t samples, int64_t first_sample = 0) const {
     return {plan->view(),
             {logits, columns(), evidence, plan->view().forced},
             {rows, samples, first_sample}};

@@ -8,13 +8,13 @@ namespace cmrf {
 namespace {
 
 using kernels::Query;
-using kernels::RowFailure;
+using methods::RowFailure;
 
 // As evidence. A stage has only some of the clauses, so it could not derive these pins itself.
 std::vector<int8_t> implied_pins(Backend& backend, const InputsView& inputs) {
   const int64_t entries = inputs.rows * inputs.columns();
   const DeviceArray<uint8_t> pinned(backend, 2 * entries);
-  kernels::propagate_pins(backend, inputs.problem(1), pinned.data(), pinned.data() + entries);
+  methods::propagate_pins(backend, inputs.problem(1), pinned.data(), pinned.data() + entries);
   const std::vector<uint8_t> true_then_false = pinned.to_host();
   std::vector<int8_t> evidence(entries);
   for (int64_t i = 0; i < entries; ++i) {
@@ -24,7 +24,7 @@ std::vector<int8_t> implied_pins(Backend& backend, const InputsView& inputs) {
 }
 
 Estimate of_sampled_parts(Backend& backend, InputsView inputs, const std::vector<int>& parts,
-                          const kernels::Strategy& strategy, int64_t samples, double* digits) {
+                          const methods::Strategy& strategy, int64_t samples, double* digits) {
   std::vector<int32_t> columns;
   Ragged clauses;
   for (const int index : parts) {
@@ -42,14 +42,14 @@ Estimate of_sampled_parts(Backend& backend, InputsView inputs, const std::vector
   const DeviceArray<double> total(backend, estimate.value);
   const LevelledCircuit unconstrained(columns);
   const Uploader upload = uploader_of(backend);
-  kernels::query_circuit(backend, inputs.problem(1), unconstrained.view(upload),
+  methods::query_circuit(backend, inputs.problem(1), unconstrained.view(upload),
                          Query::kLogPartition, nullptr, total.data(), digits);
   estimate.value = total.to_host();
   return estimate;
 }
 
 Estimate of_all_parts(Backend& backend, const InputsView& inputs, const ExactParts& exact,
-                      const kernels::Strategy& strategy, int64_t samples) {
+                      const methods::Strategy& strategy, int64_t samples) {
   const MaskDigits digits(backend, inputs);
   Estimate estimate =
       exact.other_parts.empty() || inputs.rows == 0
@@ -66,12 +66,12 @@ Estimate of_all_parts(Backend& backend, const InputsView& inputs, const ExactPar
 }  // namespace
 
 Estimate estimate_log_partition(Backend& backend, const InputsView& inputs,
-                                const kernels::Strategy& strategy, int64_t samples) {
+                                const methods::Strategy& strategy, int64_t samples) {
   try {
-    return of_all_parts(backend, inputs, exact_parts(*inputs.plan, strategy.method), strategy,
+    return of_all_parts(backend, inputs, exact_parts(*inputs.plan, *strategy.method), strategy,
                         samples);
   } catch (const RowFailure& failure) {
-    if (strategy.method != kernels::Method::kAuto ||
+    if (strategy.method->circuit_use != methods::CircuitUse::kWherePossible ||
         failure.cause == RowFailure::Cause::kInfeasible) {
       throw;
     }

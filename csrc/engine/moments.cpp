@@ -6,10 +6,10 @@
 namespace cmrf {
 
 void add_sampled_moments(Backend& backend, const DeviceModel& model, const InputsView& inputs,
-                         const kernels::Strategy& strategy, int64_t samples,
+                         const methods::Strategy& strategy, int64_t samples,
                          const MomentSums& sums) {
   const int64_t width = model.formula().num_features();
-  kernels::sample(backend, inputs.problem(samples), strategy, [&](const Bits& x) {
+  methods::sample(backend, inputs.problem(samples), strategy, [&](const Bits& x) {
     const FeatureBits features(backend, model, x);
     features.count_into(sums.counts);
     if (sums.direction == nullptr) {
@@ -45,11 +45,11 @@ std::vector<ExactSum> MaskDigits::to_host() const {
 void query_exactly(Backend& backend, const InputsView& inputs,
                    std::span<const kernels::CircuitView* const> circuits, kernels::Query query,
                    const double* direction, double* out, double* digits) {
-  const kernels::Problem problem = inputs.problem(1);
-  kernels::query_circuit(backend, problem, inputs.plan->loose_circuit(), query, direction, out,
+  const methods::Problem problem = inputs.problem(1);
+  methods::query_circuit(backend, problem, inputs.plan->loose_circuit(), query, direction, out,
                          digits);
   for (const kernels::CircuitView* circuit : circuits) {
-    kernels::query_circuit(backend, problem, *circuit, query, direction, out, digits);
+    methods::query_circuit(backend, problem, *circuit, query, direction, out, digits);
   }
 }
 

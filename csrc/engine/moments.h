@@ -17,7 +17,7 @@ struct MomentSums {
 
 // Draws `samples` for each row and adds them to the sums, or throws RowFailure.
 void add_sampled_moments(Backend& backend, const DeviceModel& model, const InputsView& inputs,
-                         const kernels::Strategy& strategy, int64_t samples,
+                         const methods::Strategy& strategy, int64_t samples,
                          const MomentSums& sums);
 
 // Receives the whole parts of masks from circuits, if the inputs keep them apart.

@@ -35,7 +35,7 @@ inline OwnedBits check_clauses(Backend& backend, const kernels::ClauseView& clau
 template <class Use>
 void for_each_packed(Backend& backend, const uint8_t* bools, const kernels::Batch& batch,
                      int columns, int widest, Use use) {
-  kernels::Chunking(backend.capacity(), batch, std::max(columns, widest))
+  methods::Chunking(backend.capacity(), batch, std::max(columns, widest))
       .for_each([&](const Chunk& chunk) {
         const OwnedBits packed(backend, chunk, columns);
         backend.run(kernels::Pack{bools, columns, packed.bits});

@@ -48,7 +48,7 @@ class Stage {
   }
 
   // [rows, count]: how many samples break a clause in each prefix of the next `count`.
-  std::vector<int64_t> misses(int count, const kernels::Strategy& strategy, int64_t samples) const {
+  std::vector<int64_t> misses(int count, const methods::Strategy& strategy, int64_t samples) const {
     const DeviceArray<int64_t> counts(backend_, inputs_.rows * count);
     const auto sink = [&](const Bits& x) {
       const OwnedBits violated =
@@ -56,7 +56,7 @@ class Stage {
       backend_.run(kernels::AccumulateOr{violated.bits});
       backend_.run(kernels::CountBits{violated.bits, count, counts.data(), count});
     };
-    kernels::sample(backend_, inputs_.problem(samples), strategy, sink, count);
+    methods::sample(backend_, inputs_.problem(samples), strategy, sink, count);
     return counts.to_host();
   }
 
@@ -76,7 +76,7 @@ struct Group {
 };
 
 // The most clauses that keep the target share in every row, and at least one.
-Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& pilot,
+Group choose_group(const Stage& stage, int candidates, const methods::Strategy& pilot,
                    int64_t most_samples) {
   for (int64_t samples = kFirstPilotSamples;; samples *= kPilotGrowth) {
     const std::vector<int64_t> misses = stage.misses(candidates, pilot, samples);
@@ -97,7 +97,7 @@ Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& 
       return {clauses, static_cast<double>(hits) / static_cast<double>(samples)};
     }
     if (samples >= most_samples) {
-      throw kernels::RowFailure(kernels::RowFailure::Cause::kRareClause, rarest / candidates);
+      throw methods::RowFailure(methods::RowFailure::Cause::kRareClause, rarest / candidates);
     }
     candidates = 1;
   }
@@ -106,7 +106,7 @@ Group choose_group(const Stage& stage, int candidates, const kernels::Strategy& 
 }  // namespace
 
 Estimate estimate_log_share(Backend& backend, const InputsView& inputs, const Ragged& clauses,
-                            const kernels::Strategy& strategy, int64_t samples) {
+                            const methods::Strategy& strategy, int64_t samples) {
   Estimate total(inputs.rows);
   const int64_t most_pilot_samples = std::clamp(
       kPilotWork / (inputs.rows * std::ssize(clauses.items)), kMinPilotLimit, kMaxPilotSamples);
@@ -122,7 +122,7 @@ Estimate estimate_log_share(Backend& backend, const InputsView& inputs, const Ra
         std::min(kTargetShare, kMaxStageGrowth * group.share) * static_cast<double>(samples),
         2.0 * kFewestHits);
     const auto size =
-        std::clamp(static_cast<int64_t>(wanted_hits / group.share), samples, kernels::kMaxSamples);
+        std::clamp(static_cast<int64_t>(wanted_hits / group.share), samples, methods::kMaxSamples);
     const std::vector<int64_t> misses =
         stage.misses(group.clauses, strategy.on(Stream::kLogPartitionStage, index), size);
     // The halves cancel the logarithm's bias of order 1 / size, and keep the error of a stage in

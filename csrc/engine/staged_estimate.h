@@ -19,6 +19,6 @@ struct Estimate {
 // Clauses are added in groups. The probability is the product, over the groups, of the share of
 // samples of the earlier clauses that also satisfy the group.
 Estimate estimate_log_share(Backend& backend, const InputsView& inputs, const Ragged& clauses,
-                            const kernels::Strategy& strategy, int64_t samples);
+                            const methods::Strategy& strategy, int64_t samples);
 
 }  // namespace cmrf

@@ -20,7 +20,7 @@ int expect_same_samples(Harness& harness, Backend& gpu, const Strategy& strategy
                         Placement placement) {
   const int before = launches_with(placement);
   EXPECT_EQ(harness.sample(gpu, strategy, samples), harness.sample(strategy, samples))
-      << "method " << static_cast<int>(strategy.method);
+      << "method " << strategy.method->name;
   return launches_with(placement) - before;
 }
 
@@ -34,24 +34,24 @@ TEST(CudaBackend, ASmallBatchOfRandomFiveSatDrawsItsCoinsAhead) {
 TEST(CudaBackend, OneWordOfAWideFormulaTakesTheWholeGrid) {
   const auto gpu = make_gpu(kTinyGpu);
   const auto check = [&](int num_vars, const Cnf& clauses, Plan::Circuits circuits,
-                         std::initializer_list<Method> methods) {
+                         std::initializer_list<const Method*> methods) {
     Harness harness(num_vars, clauses, normal_logits(num_vars, 1, 1), circuits);
     harness.logits[0] = kInfinity;
-    for (const Method method : methods) {
-      const Strategy strategy{method, method == Method::kGibbs ? 2 : 0, 1, true};
+    for (const Method* method : methods) {
+      const Strategy strategy{method, method == &kGibbs ? 2 : 0, 1, true};
       EXPECT_GT(expect_same_samples(harness, *gpu, strategy, 32, Placement::kWholeGrid), 0);
     }
   };
-  check(1700, random_sat(9, 1700, 220, 1), Plan::Circuits::kNever, {Method::kPrs, Method::kNelson});
+  check(1700, random_sat(9, 1700, 220, 1), Plan::Circuits::kNever, {&kPrs, &kNelson});
   const Cnf pairs = random_sat(2, 9000, 1700, 1);
-  check(9000, pairs, Plan::Circuits::kNever, {Method::kCftp, Method::kGibbs});
-  check(9000, pairs, Plan::Circuits::kCompile, {Method::kCircuit});
+  check(9000, pairs, Plan::Circuits::kNever, {&kCftp, &kGibbs});
+  check(9000, pairs, Plan::Circuits::kCompile, {&kCircuit});
 }
 
 TEST(CudaBackend, AGpuWithoutGridBarriersUsesABlock) {
   Harness harness(1700, random_sat(9, 1700, 220, 1), normal_logits(1700, 1, 1));
   const auto gpu = make_gpu({kTinyGpu.multiprocessors, kTinyGpu.shared_bytes, false});
-  EXPECT_EQ(expect_same_samples(harness, *gpu, {Method::kNelson}, 32, Placement::kWholeGrid), 0);
+  EXPECT_EQ(expect_same_samples(harness, *gpu, {&kNelson}, 32, Placement::kWholeGrid), 0);
 }
 
 // CUB then needs several blocks to sum up the words, and to list those that still run.
@@ -59,8 +59,7 @@ TEST(CudaBackend, DropsFinishedWordsOfALargeBatch) {
   Harness harness(2, {{1, 2}}, {-1.6, -1.6});
   const auto gpu = make_gpu();
   WatchedBackend watched(*gpu);
-  EXPECT_EQ(harness.sample(watched, {Method::kPrs}, 300'000),
-            harness.sample({Method::kPrs}, 300'000));
+  EXPECT_EQ(harness.sample(watched, {&kPrs}, 300'000), harness.sample({&kPrs}, 300'000));
   EXPECT_LT(watched.launches.back().num_active, watched.launches.front().num_active / 10);
 }
 
@@ -70,8 +69,7 @@ TEST(CudaBackend, MoserTardosTakesFewClausesInALaunch) {
   Harness harness(kVars, random_sat(5, kVars, kVars / 2, 1), normal_logits(kVars, 1, 1));
   const auto gpu = make_gpu();
   WatchedBackend watched(*gpu);
-  EXPECT_EQ(harness.sample(watched, {Method::kMoserTardos}, 1),
-            harness.sample({Method::kMoserTardos}, 1));
+  EXPECT_EQ(harness.sample(watched, {&kMoserTardos}, 1), harness.sample({&kMoserTardos}, 1));
   const auto serial = std::ranges::count_if(watched.launches, [](const TileLaunch& launch) {
     const int64_t clauses =
         std::min(launch.end_clause, launch.part.clauses.count) - launch.begin_clause;

@@ -49,9 +49,9 @@ TEST(DimacsWriter, KeepsTheMultiplierAndTheColumns) {
   EXPECT_NEAR(logit_of(formula, 1), 2, 1e-15);
 }
 
-TEST(DimacsWriter, KeepsThePrecisionOfLogitsOfAnySize) {
+TEST(DimacsWriter, KeepsThePrecisionOfLogitsUpToTheLimit) {
   std::mt19937 random(1);
-  std::uniform_real_distribution<double> decades(-3, 12);
+  std::uniform_real_distribution<double> decades(-3, 10);
   std::vector<double> logits(5000);
   std::ranges::generate(
       logits, [&] { return (random() % 2 == 0 ? 1 : -1) * std::pow(10, decades(random)); });
@@ -65,6 +65,7 @@ TEST(DimacsWriter, KeepsThePrecisionOfLogitsOfAnySize) {
 TEST(DimacsWriter, RefusesLogitsThatAreNoWeights) {
   EXPECT_THAT([] { written("p cnf 1 0\n", {NAN}); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("of variable 1")));
+  EXPECT_THROW(written("p cnf 1 0\n", {-2e10}), std::invalid_argument);
   EXPECT_THROW(written("p cnf 2 0\n", {0}), std::invalid_argument);
 }
 

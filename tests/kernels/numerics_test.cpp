@@ -121,7 +121,7 @@ TEST(Masks, CancelWithTheSameBitsOnEveryBackend) {
     return std::tuple(
         masked.query(backend, Query::kLogPartition), masked.query(backend, Query::kMeanLogWeight),
         masked.query(backend, Query::kMeans), masked.query(backend, Query::kCovariance),
-        masked.sample(backend, {Method::kCircuit, 0, 1}, 40));
+        masked.sample(backend, {&kCircuit, 0, 1}, 40));
   };
   const auto expected = results(reference);
   on_every_backend([&](Backend& backend) { EXPECT_EQ(results(backend), expected); });

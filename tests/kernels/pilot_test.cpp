@@ -17,22 +17,18 @@ std::vector<double> ever_more_confident(int rows) {
   return logits;
 }
 
-std::array<int64_t, 6> numbers(const Statistics& statistics) {
-  return std::bit_cast<std::array<int64_t, 6>>(statistics);
-}
-
 TEST(Pilot, EarlierCallsChangeNoResult) {
   for (const int rows : {1, 6, 40}) {
     Harness harness(kVars, random_sat(5, kVars, kVars, 3), ever_more_confident(rows));
     for (const Key key : {1, 2, 3}) {
-      const std::vector<uint8_t> waited = harness.sample({Method::kAuto, 0, key, true}, 50);
+      const std::vector<uint8_t> waited = harness.sample({&kAuto, 0, key, true}, 50);
       *harness.part().recent_sweeps = 0;
-      harness.sample({Method::kAuto, 0, key}, 50);
+      harness.sample({&kAuto, 0, key}, 50);
       const Statistics fresh = harness.statistics;
       for (const double recent : {1, 9, 20, 30, 63, 100, 250, 5000}) {
         *harness.part().recent_sweeps = recent;
-        ASSERT_EQ(harness.sample({Method::kAuto, 0, key}, 50), waited) << recent;
-        ASSERT_EQ(numbers(harness.statistics), numbers(fresh)) << recent;
+        ASSERT_EQ(harness.sample({&kAuto, 0, key}, 50), waited) << recent;
+        ASSERT_EQ(harness.statistics.numbers(), fresh.numbers()) << recent;
       }
     }
   }
@@ -45,7 +41,7 @@ TEST(Pilot, LetsPrsRunBesideIt) {
     const auto run = [&](bool counts_resamples) {
       CpuBackend cpu;
       WatchedBackend backend(cpu);
-      const auto x = harness.sample(backend, {Method::kAuto, 0, key, counts_resamples}, 30);
+      const auto x = harness.sample(backend, {&kAuto, 0, key, counts_resamples}, 30);
       const TileLaunch& first = backend.launches.front();
       EXPECT_TRUE(first.resamples());
       EXPECT_GT(first.words.chunk.pilot_words, 0);
@@ -62,7 +58,7 @@ TEST(Pilot, TheSweepsOfRepeatedCallsSettle) {
   for (const double start : {5, 60}) {
     *harness.part().recent_sweeps = start;
     for (Key key = 0; key < 40; ++key) {
-      harness.sample({Method::kAuto, 0, key}, 200);
+      harness.sample({&kAuto, 0, key}, 200);
     }
     EXPECT_NEAR(*harness.part().recent_sweeps, 31, 6) << start;
   }

@@ -72,27 +72,27 @@ std::optional<double> sigmas(const Case& test, Plan::Circuits circuits, const St
 
 TEST(Property, EveryExactMethodThatFinishesAgreesWithEnumeration) {
   constexpr int kCases = 3000;
-  std::map<Method, int> finished;
+  std::map<const Method*, int> finished;
   int nelson_rejected = 0;
   for (int seed = 0; seed < kCases; ++seed) {
     SCOPED_TRACE(seed);
     const Case test(seed);
     const auto key = static_cast<Key>(seed);
-    for (const Method method : {Method::kPrs, Method::kCftp, Method::kAuto}) {
+    for (const Method* method : {&kPrs, &kCftp, &kAuto}) {
       if (const auto result = sigmas(test, Plan::Circuits::kNever, {method, 200, key})) {
-        ASSERT_LT(*result, 5.5) << static_cast<int>(method);
+        ASSERT_LT(*result, 5.5) << method->name;
         ++finished[method];
       }
     }
-    for (const Method method : {Method::kCircuit, Method::kAuto}) {
+    for (const Method* method : {&kCircuit, &kAuto}) {
       const auto result = sigmas(test, Plan::Circuits::kCompile, {method, 0, key});
       ASSERT_EQ(result.has_value(), test.is_feasible());
       ASSERT_LT(result.value_or(0), 5.5);
     }
     nelson_rejected +=
-        sigmas(test, Plan::Circuits::kNever, {Method::kNelson, 200, key}).value_or(0) > 5.5 ? 1 : 0;
+        sigmas(test, Plan::Circuits::kNever, {&kNelson, 200, key}).value_or(0) > 5.5 ? 1 : 0;
   }
-  for (const Method method : {Method::kPrs, Method::kCftp, Method::kAuto}) {
+  for (const Method* method : {&kPrs, &kCftp, &kAuto}) {
     EXPECT_GT(finished[method], kCases / 2);
   }
   EXPECT_GT(nelson_rejected, kCases / 20);

@@ -1,4 +1,6 @@
 // `auto` where `prs` and `cftp` fail and there is no circuit, so that it samples from a relaxation.
+#include "csrc/methods/plan/part_plan.h"
+#include "csrc/methods/relaxation/relaxation.h"
 #include "examples/random_sat.h"
 #include "tests/support/backends.h"
 
@@ -21,7 +23,7 @@ std::vector<double> confident_rows(int rows) {
 }
 
 void expect_beyond_prs_and_cftp(Harness& harness, int budget) {
-  for (const Method method : {Method::kPrs, Method::kCftp}) {
+  for (const Method* method : {&kPrs, &kCftp}) {
     EXPECT_THROW(harness.sample({method, budget}, 1), RowFailure);
   }
 }
@@ -33,7 +35,7 @@ TEST(Rejection, GivesTheWholeLawInEachRow) {
   harness.evidence[kVars + 3] = 0;
   harness.logits[2 * kVars + 6] = kInfinity;
   expect_beyond_prs_and_cftp(harness, kBudget);
-  const std::vector<uint8_t> x = harness.sample({Method::kAuto, kBudget, 1}, 1'000'000);
+  const std::vector<uint8_t> x = harness.sample({&kAuto, kBudget, 1}, 1'000'000);
   for (int row = 0; row < kRows; ++row) {
     const auto logits = std::span(harness.logits).subspan(row * kVars, kVars);
     const auto evidence = std::span(harness.evidence).subspan(row * kVars, kVars);
@@ -48,11 +50,12 @@ TEST(Rejection, GivesTheWholeLawInEachRow) {
 TEST(Rejection, DropsClausesAndRejectsSomeCandidates) {
   const Harness harness(kVars, kClauses, confident_rows(1));
   CpuBackend backend;
-  const auto relaxation = harness.part().relax(harness.logits, 1000, backend);
+  const auto relaxation =
+      find_relaxation(harness.part().source->piece(), harness.logits, 1000, backend);
   ASSERT_NE(relaxation, nullptr);
   EXPECT_GT(relaxation->dropped.count, 0);
   EXPECT_LT(relaxation->acceptance, 0.95);
-  EXPECT_EQ(harness.part().relax(harness.logits, 1, backend), nullptr);
+  EXPECT_EQ(find_relaxation(harness.part().source->piece(), harness.logits, 1, backend), nullptr);
 }
 
 TEST(Rejection, UsesNoCandidateTwice) {
@@ -65,8 +68,7 @@ TEST(Rejection, UsesNoCandidateTwice) {
   }
   std::vector<double> logits = row;
   logits.insert(logits.end(), row.begin(), row.end());
-  const std::vector<uint8_t> x =
-      Harness(kWide, clauses, logits).sample({Method::kAuto, kBudget}, 10'000);
+  const std::vector<uint8_t> x = Harness(kWide, clauses, logits).sample({&kAuto, kBudget}, 10'000);
   std::set<std::string> distinct;
   for (auto at = x.begin(); at != x.end(); at += kWide) {
     distinct.emplace(at, at + kWide);
@@ -78,7 +80,7 @@ TEST(Rejection, GivesTheSameBitsOnEveryBackendAndInPieces) {
   for (const auto& [rows, samples] : {std::pair{1, 2200}, {5, 70}, {35, 3}}) {
     Harness harness(kVars, kClauses, confident_rows(rows));
     harness.logits[6] = kInfinity;
-    const Strategy strategy{Method::kAuto, kBudget, 7};
+    const Strategy strategy{&kAuto, kBudget, 7};
     const std::vector<uint8_t> expected = harness.sample(strategy, samples);
     on_every_backend([&, count = samples](Backend& backend) {
       EXPECT_EQ(harness.sample(backend, strategy, count), expected);
@@ -107,11 +109,11 @@ TEST(Rejection, ReachesFormulasTooDenseForTheChain) {
   const Cnf clauses = random_sat(5, 1000, 1400, 1);
   Harness harness(1000, clauses, normal_logits(1000, 1, 1));
   expect_beyond_prs_and_cftp(harness, 1000);
-  const auto rms = [&](Method method) {
+  const auto rms = [&](const Method* method) {
     return free_variable_rms(clauses, harness.logits, harness.sample({method}, 16'384));
   };
-  EXPECT_NEAR(rms(Method::kAuto), 1, 0.12);
-  EXPECT_GT(rms(Method::kNelson), 2);
+  EXPECT_NEAR(rms(&kAuto), 1, 0.12);
+  EXPECT_GT(rms(&kNelson), 2);
 }
 
 // Any formula, with logits that leave all methods some rows.
@@ -126,9 +128,10 @@ TEST(Rejection, FollowsTheLawOfRandomFormulas) {
     logits[0] += 20;
     logits[1] -= 20;
     Harness harness(kSmall, clauses, logits);
-    const std::vector<uint8_t> x = harness.sample({Method::kAuto, kBudget, random()}, 20'000);
+    const std::vector<uint8_t> x = harness.sample({&kAuto, kBudget, random()}, 20'000);
     ASSERT_LT(chi_square_sigmas(harness.as_numbers(x), enumerate(clauses, logits)), 5) << trial;
-    relaxed += harness.statistics.resampled > 0 && harness.statistics.rounds == 0 ? 1 : 0;
+    relaxed +=
+        harness.statistics.count_of(kRejectionName) > 0 && harness.statistics.rounds == 0 ? 1 : 0;
   }
   EXPECT_GT(relaxed, 100);
 }

@@ -30,10 +30,10 @@ std::unique_ptr<Harness> mixed_problem(int rows, Plan::Circuits circuits) {
   return harness;
 }
 
-class SameBits : public ::testing::TestWithParam<Method> {
+class SameBits : public ::testing::TestWithParam<const Method*> {
  protected:
   static Plan::Circuits circuits() {
-    return GetParam() == Method::kCircuit ? Plan::Circuits::kCompile : Plan::Circuits::kNever;
+    return GetParam() == &kCircuit ? Plan::Circuits::kCompile : Plan::Circuits::kNever;
   }
 };
 
@@ -64,10 +64,8 @@ TEST_P(SameBits, WhenStreamedInPieces) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Methods, SameBits,
-                         ::testing::Values(Method::kAuto, Method::kPrs, Method::kCftp,
-                                           Method::kCircuit, Method::kNelson, Method::kMoserTardos,
-                                           Method::kGibbs));
+INSTANTIATE_TEST_SUITE_P(Methods, SameBits, ::testing::ValuesIn(kAllMethods),
+                         [](const auto& method) { return std::string(method.param->name); });
 
 TEST(SameNumbers, FromCircuitsOnEveryBackend) {
   const auto harness = mixed_problem(45, Plan::Circuits::kCompile);
@@ -83,7 +81,7 @@ TEST(SameNumbers, FromCircuitsOnEveryBackend) {
 
 TEST(SameNumbers, OfResampledClausesOnEveryBackend) {
   const auto harness = mixed_problem(3, Plan::Circuits::kNever);
-  for (const Method method : {Method::kPrs, Method::kNelson, Method::kMoserTardos}) {
+  for (const Method* method : {&kPrs, &kNelson, &kMoserTardos}) {
     harness->sample({method, 0, 1, true}, 300);
     const int64_t expected = harness->statistics.resamples;
     ASSERT_GT(expected, 0);
@@ -113,7 +111,7 @@ TEST(SameNumbers, FromSpanningTreesOnEveryBackend) {
     const DeviceArray<uint8_t> trees(backend, kSamples * kRows * kEdges);
     const DeviceArray<double> moments(backend, 2 * kRows * kEdges);
     const DeviceArray<double> log_z(backend, kRows);
-    sample_trees(backend, problem, kSamples, TreeMethod::kAuto, 8, 1, trees.data());
+    sample_trees(backend, problem, kSamples, TreeMethod::kWilsonFirst, 8, 1, trees.data());
     tree_marginals(backend, problem, nullptr, moments.data());
     tree_marginals(backend, problem, logits.data(), moments.data() + kRows * kEdges);
     tree_log_partition(backend, problem, log_z.data());
@@ -136,10 +134,10 @@ TEST(SameSamples, BesideAPilotOnEveryBackend) {
     logit *= 5;
   }
   Harness harness(kVars, random_sat(3, kVars, 70, 1), logits);
-  const std::vector<uint8_t> expected = harness.sample({Method::kCftp}, 2);
+  const std::vector<uint8_t> expected = harness.sample({&kCftp}, 2);
   *harness.part().recent_sweeps = 20;
   on_every_backend(
-      [&](Backend& backend) { EXPECT_EQ(harness.sample(backend, {Method::kCftp}, 2), expected); });
+      [&](Backend& backend) { EXPECT_EQ(harness.sample(backend, {&kCftp}, 2), expected); });
 }
 
 TEST(Validity, OfACountAgreesWithCountingOnEveryBackend) {

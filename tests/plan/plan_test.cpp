@@ -42,8 +42,8 @@ TEST(Planner, GivesEachComponentItsOwnMethod) {
   }
   Harness harness(1200, clauses, normal_logits(1200, 1, 1), Plan::Circuits::kCompile);
   const std::vector<uint8_t> x = harness.sample({}, 100);
-  EXPECT_EQ(harness.statistics.from_circuit, 100);
-  EXPECT_EQ(harness.statistics.coupled, 100);
+  EXPECT_EQ(harness.statistics.from_circuit(), 100);
+  EXPECT_EQ(harness.statistics.coupled(), 100);
   EXPECT_EQ(std::accumulate(x.end() - 200, x.end(), 0), 10);
   EXPECT_THAT(harness.plan().describe([] {}), HasSubstr("200 variables in 1910 clauses: circuit"));
   EXPECT_THAT(harness.plan().describe([] {}), HasSubstr("1000 clauses: no small circuit"));
@@ -66,7 +66,7 @@ TEST(Planner, TakesAHugeClauseAndAHugeDegree) {
   }
   // About one literal of the clause is true, so a sweep cannot stop reading it early.
   Harness wide(kVars, one_clause, std::vector<double>(kVars, -11));
-  EXPECT_GE(std::ranges::count(wide.sample({Method::kCftp}, 1), 1), 1);
+  EXPECT_GE(std::ranges::count(wide.sample({&kCftp}, 1), 1), 1);
   Harness hub(kVars, star, std::vector<double>(kVars), Plan::Circuits::kCompile);
   EXPECT_EQ(hub.sample({}, 1)[0], 1);
 }

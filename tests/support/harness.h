@@ -5,13 +5,13 @@
 
 #include "csrc/methods/plan/plan.h"
 #include "csrc/methods/run/circuit_sampler.h"
-#include "csrc/methods/run/sampler.h"
+#include "csrc/methods/sampler.h"
 #include "kernels/cpu/cpu_backend.h"
 #include "tests/support/oracle.h"
 
 namespace cmrf::testing {
 
-using namespace kernels;
+using namespace methods;
 
 inline Threads plain_threads(int count) {
   return {count, [](int workers, const std::function<void(int)>& work) {
@@ -73,7 +73,8 @@ class Harness {
     const DeviceArray<double> along(backend, {direction, direction != nullptr ? logits.size() : 0});
     const DeviceArray<double> out(backend, kind == Query::kLogPartition ? rows() : logits.size());
     const auto ask = [&](const CircuitView& circuit) {
-      query_circuit(backend, copy.problem(1), circuit, kind, along.data(), out.data());
+      query_circuit(backend, copy.problem(1), circuit, kind,
+                    direction != nullptr ? along.data() : nullptr, out.data());
     };
     ask(copy.plan.loose_circuit());
     for (const PlannedPart& part : copy.plan.view().parts) {
@@ -124,7 +125,7 @@ class Harness {
   std::vector<uint8_t> sample(Backend& backend, const Problem& problem, const Strategy& strategy) {
     const DeviceArray<uint8_t> x(
         backend, std::vector<uint8_t>(problem.batch.samples * rows() * num_vars_, 0xFF));
-    statistics = kernels::sample(backend, problem, strategy, [&](const Bits& bits) {
+    statistics = methods::sample(backend, problem, strategy, [&](const Bits& bits) {
       backend.run(Unpack{bits, num_vars_, x.data()});
     });
     return x.to_host();

@@ -7,8 +7,8 @@
 
 namespace cmrf {
 
-using kernels::Method;
-using kernels::RowFailure;
+using methods::Method;
+using methods::RowFailure;
 
 ExactParts find_circuits(const DevicePlan& plan, Effort effort) {
   ExactParts exact;
@@ -24,17 +24,17 @@ ExactParts find_circuits(const DevicePlan& plan, Effort effort) {
   return exact;
 }
 
-ExactParts exact_parts(const DevicePlan& plan, Method method) {
-  if (!kernels::may_use_circuits(method)) {
+ExactParts exact_parts(const DevicePlan& plan, const Method& method) {
+  if (!method.may_use_circuits()) {
     ExactParts none;
     none.other_parts.resize(plan.view().parts.size());
     std::iota(none.other_parts.begin(), none.other_parts.end(), 0);
     return none;
   }
-  ExactParts exact =
-      find_circuits(plan, method == Method::kAuto ? Effort::kModerate : Effort::kFull);
+  const bool insists = method.circuit_use == methods::CircuitUse::kAlways;
+  ExactParts exact = find_circuits(plan, insists ? Effort::kFull : Effort::kModerate);
   const auto needs_circuit = [&](int part) {
-    return method == Method::kCircuit || plan.view().parts[part].has_hidden;
+    return insists || plan.view().parts[part].has_hidden();
   };
   if (std::ranges::any_of(exact.other_parts, needs_circuit)) {
     throw RowFailure(RowFailure::Cause::kNoCircuit, 0);

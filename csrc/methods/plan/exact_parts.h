@@ -14,6 +14,6 @@ struct ExactParts {
 ExactParts find_circuits(const DevicePlan& plan, Effort effort);
 
 // What `method` allows. Throws RowFailure if a part needs a circuit and has none.
-ExactParts exact_parts(const DevicePlan& plan, kernels::Method method);
+ExactParts exact_parts(const DevicePlan& plan, const methods::Method& method);
 
 }  // namespace cmrf

@@ -48,8 +48,8 @@ const DeviceModel::Checks& DeviceModel::checks() const {
     Checks checks;
     try {
       const DevicePlan& planned = plan(PlanKind::kHelpers);
-      for (const kernels::PlannedPart& part : planned.view().parts) {
-        if (part.has_hidden &&
+      for (const methods::PlannedPart& part : planned.view().parts) {
+        if (part.has_hidden() &&
             checks.circuits.emplace_back(part.circuit(Effort::kFull, poll_interrupt)) == nullptr) {
           throw BudgetError(
               "cmrf: checking an assignment against hidden variables needs a circuit, and it is "

@@ -16,8 +16,8 @@ enum class PlanKind : uint8_t {
 
 inline constexpr int kPlanKinds = 3;
 
-inline PlanKind plan_kind(kernels::Method method) {
-  return kernels::may_use_circuits(method) ? PlanKind::kHelpers : PlanKind::kHelpersWithoutCircuits;
+inline PlanKind plan_kind(const methods::Method& method) {
+  return method.may_use_circuits() ? PlanKind::kHelpers : PlanKind::kHelpersWithoutCircuits;
 }
 
 class Model {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "csrc/methods/run/sampler.h"
+#include "csrc/methods/sampler.h"
 #include "kernels/cpu/cpu_backend.h"
 
 namespace cmrf {
@@ -81,23 +81,23 @@ std::unique_ptr<LevelledCircuit> PartPlan::levelled(const std::optional<Circuit>
 // A trial at zero logits with a fixed key, so the outcome is a property of the formula.
 bool PartPlan::samples_without_circuit(const Poll& poll) const {
   const auto num_vars = static_cast<int>(piece_.columns.size());
-  kernels::FormulaView formula;
+  methods::FormulaView formula;
   kernels::PartView view = part_.view(Uploader());
   std::vector<int32_t> columns(num_vars);
   for (int index = 0; index < num_vars; ++index) {
     columns[view.in_column_order(index)] = index;
   }
   view.column = columns.data();
-  formula.parts.push_back({view, false, [](Effort, const Poll&) { return nullptr; }});
+  formula.parts.push_back({view});
   const std::vector<float> logits(num_vars);
 
   kernels::CpuBackend backend;
   backend.poll = poll;
   try {
-    kernels::sample(backend, {formula, {{logits.data()}, num_vars}, {.samples = 1}},
-                    {kernels::Method::kAuto, kTrialBudget}, [](const kernels::Bits&) {});
+    methods::sample(backend, {formula, {{logits.data()}, num_vars}, {.samples = 1}},
+                    {&methods::kAuto, kTrialBudget}, [](const kernels::Bits&) {});
     return true;
-  } catch (const kernels::RowFailure&) {
+  } catch (const methods::RowFailure&) {
     return false;
   }
 }

@@ -6,13 +6,13 @@
 #include "csrc/compile/compiler.h"
 #include "csrc/methods/plan/levelled_circuit.h"
 #include "csrc/methods/plan/part.h"
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "csrc/model/components.h"
 
 namespace cmrf {
 
-using kernels::Effort;
-using kernels::Poll;
+using methods::Effort;
+using methods::Poll;
 
 [[noreturn]] void throw_unsatisfiable();
 

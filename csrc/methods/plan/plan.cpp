@@ -5,7 +5,6 @@
 
 #include "csrc/base/text.h"
 #include "csrc/compile/satisfiability.h"
-#include "csrc/methods/relaxation/relaxation.h"
 #include "csrc/model/simplify.h"
 
 namespace cmrf {
@@ -163,15 +162,8 @@ DevicePlan::DevicePlan(const Plan& plan, Uploader upload)
   view_.forced = upload_(plan.forced_);
   view_.loose = plan.loose_.view(upload_);
   for (const PartPlan& part : plan.parts_) {
-    const Lazy<kernels::CircuitView>& uploaded = circuits_.emplace_back();
-    const auto circuit = [this, &part, &uploaded](Effort effort,
-                                                  const Poll& poll) -> const kernels::CircuitView* {
-      const LevelledCircuit* found =
-          plan_.circuits_ == Plan::Circuits::kCompile ? part.circuit(effort, poll) : nullptr;
-      return found != nullptr ? &uploaded.get([&] { return found->view(upload_); }) : nullptr;
-    };
-    view_.parts.push_back({part.part().view(upload_), part.has_hidden(), circuit,
-                           std::bind_front(find_relaxation, std::cref(part.piece()))});
+    view_.parts.push_back(
+        {part.part().view(upload_), &part, plan.circuits_ == Plan::Circuits::kCompile, upload_});
   }
 }
 

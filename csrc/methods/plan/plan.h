@@ -62,7 +62,7 @@ class DevicePlan {
   ~DevicePlan() = default;
 
   const Plan& host() const { return plan_; }
-  const kernels::FormulaView& view() const { return view_; }
+  const methods::FormulaView& view() const { return view_; }
 
   // The circuit without constraints over the shown variables that are in no part.
   const kernels::CircuitView& loose_circuit() const;
@@ -70,8 +70,7 @@ class DevicePlan {
  private:
   const Plan& plan_;
   Uploader upload_;
-  kernels::FormulaView view_;
-  std::deque<Lazy<kernels::CircuitView>> circuits_;
+  methods::FormulaView view_;
   Lazy<LevelledCircuit> loose_circuit_;
   Lazy<kernels::CircuitView> loose_circuit_view_;
 };

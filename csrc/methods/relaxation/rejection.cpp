@@ -4,10 +4,12 @@
 #include <cmath>
 #include <optional>
 
-#include "csrc/methods/run/sampler.h"
+#include "csrc/methods/plan/part_plan.h"
+#include "csrc/methods/relaxation/relaxation.h"
+#include "csrc/methods/sampler.h"
 #include "kernels/device_array.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 namespace {
 
 // Each block of a row's samples has its own sequence of candidates, and sample i of the block is
@@ -88,7 +90,7 @@ void draw_candidates(Backend& backend, const Relaxation& relaxation, const Batch
       relaxation.formula,
       {{relaxation.logits, true, 0, relaxation.exact}, relaxation.formula.parts[0].view.num_vars},
       batch};
-  kernels::sample(backend, problem, {relaxation.method, relaxation.budget, key},
+  methods::sample(backend, problem, {relaxation.method, relaxation.budget, key},
                   [&](const Bits& x) {
                     const DeviceArray<Lanes> rejected(backend, x.chunk.slots());
                     backend.run(FindRejected{relaxation.dropped, x, rejected.data()});
@@ -138,8 +140,9 @@ void RejectionSampler::sample(const Words& words, double cost,
 const Relaxation* RejectionSampler::relaxation_of(int group, int lane) {
   const int64_t row = odds_.groups().row(group, lane);
   const auto [entry, is_new] = relaxations_.try_emplace(row);
-  if (is_new && part_.relax) {
-    entry->second = part_.relax(pinned_logits(backend_, odds_, group, lane), most_cost_, backend_);
+  if (is_new && part_.source != nullptr) {
+    entry->second = find_relaxation(
+        part_.source->piece(), pinned_logits(backend_, odds_, group, lane), most_cost_, backend_);
   }
   return entry->second.get();
 }
@@ -186,4 +189,4 @@ void RejectionSampler::fill(const Words& words, int group, int lane,
   }
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

@@ -6,7 +6,7 @@
 
 #include "csrc/methods/run/runner.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 // Samples the relaxation, and calls use(candidates, lanes) for each chunk. `lanes` has, for each
 // slot, the candidates that satisfy the dropped clauses.
@@ -37,4 +37,4 @@ class RejectionSampler {
   std::map<int64_t, std::shared_ptr<const Relaxation>> relaxations_;  // by row; null for none
 };
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

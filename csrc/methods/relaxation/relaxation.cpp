@@ -14,7 +14,7 @@ namespace {
 
 using kernels::Backend;
 using kernels::kInfinity;
-using kernels::Relaxation;
+using methods::Relaxation;
 
 constexpr double kGoodAcceptance = 0.25;
 constexpr double kFairAcceptance = 0.03;

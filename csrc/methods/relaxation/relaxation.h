@@ -3,7 +3,7 @@
 // sample.
 #pragma once
 
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "csrc/model/components.h"
 #include "kernels/backend.h"
 
@@ -11,7 +11,7 @@ namespace cmrf {
 
 // `row` has a logit for each column of the whole problem, infinite for a pin. The result is for the
 // device of `backend`, which must outlive it. It is null if none was found within `most_cost`.
-std::shared_ptr<const kernels::Relaxation> find_relaxation(const Subformula& piece,
+std::shared_ptr<const methods::Relaxation> find_relaxation(const Subformula& piece,
                                                            std::span<const double> row,
                                                            double most_cost,
                                                            kernels::Backend& backend);

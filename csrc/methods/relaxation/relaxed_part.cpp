@@ -10,7 +10,7 @@
 namespace cmrf {
 namespace {
 
-using namespace kernels;
+using namespace methods;
 
 constexpr int64_t kTrialSamples = 512;
 constexpr int64_t kFewestHits = 8;
@@ -100,14 +100,14 @@ Relaxation RelaxedPart::view(const Uploader& upload) const {
   if (circuit_) {
     const CircuitView circuit = circuit_->view(upload);
     part.view = {.num_vars = circuit.num_vars, .column = circuit.column, .size = circuit.size};
-    part.circuit = [circuit](Effort, const Poll&) { return &circuit; };
+    part.given_circuit = circuit;
   } else if (part_) {
     part.view = part_->view(upload);
   }
   return {.formula = {.parts = {part}},
           .logits = upload(logits_),
           .dropped = upload(dropped_),
-          .method = circuit_ ? Method::kCircuit : Method::kCftp,
+          .method = circuit_ ? &kCircuit : &kCftp,
           .budget = kCandidateBudget,
           .acceptance = acceptance_,
           .cost = cost_};

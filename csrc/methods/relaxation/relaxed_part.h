@@ -4,7 +4,7 @@
 
 #include "csrc/methods/plan/levelled_circuit.h"
 #include "csrc/methods/plan/part.h"
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "csrc/model/components.h"
 
 namespace cmrf {
@@ -24,13 +24,13 @@ struct PinnedRow {
   double sweep_size;  // of the piece, as PartView::size counts it
 };
 
-// A choice of clauses to keep. It owns the arrays behind a kernels::Relaxation.
+// A choice of clauses to keep. It owns the arrays behind a methods::Relaxation.
 class RelaxedPart {
  public:
   RelaxedPart(const PinnedRow& row, const std::vector<bool>& is_kept);
 
   // One of these two gives it a method. Each says whether that works.
-  bool compile(int64_t work, const kernels::Poll& poll);
+  bool compile(int64_t work, const methods::Poll& poll);
   bool couple(kernels::Backend& host);
 
   // Estimates the acceptance and the cost. It takes more samples while the cost may yet be within
@@ -39,7 +39,7 @@ class RelaxedPart {
 
   double acceptance() const { return acceptance_; }
   double cost() const { return cost_; }
-  kernels::Relaxation view(const Uploader& upload) const;
+  methods::Relaxation view(const Uploader& upload) const;
 
  private:
   std::vector<double> logits_;

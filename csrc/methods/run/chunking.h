@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "csrc/methods/method.h"
 #include "kernels/backend.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 class Chunking {
  public:
@@ -67,4 +68,4 @@ class Chunking {
   int64_t end_word_ = 0;
 };
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

@@ -4,7 +4,7 @@
 
 #include "csrc/methods/run/chunking.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 namespace {
 
 // A group has 32 doubles for each coin, so this keeps its logits within 4 planes of a chunk.
@@ -80,4 +80,4 @@ void CircuitSampler::prepare_odds(const Chunk& groups) {
       groups);
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

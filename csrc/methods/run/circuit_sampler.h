@@ -6,7 +6,7 @@
 #include "csrc/methods/run/runner.h"
 #include "kernels/circuit/evaluation.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 // Answers a query for every row, or throws RowFailure. CircuitLaunch describes the arrays.
 void query_circuit(Backend& backend, const Problem& problem, const CircuitView& circuit,
@@ -33,4 +33,4 @@ class CircuitSampler {
   std::optional<Odds> odds_;  // kept for the next chunk, which often has the same groups
 };
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

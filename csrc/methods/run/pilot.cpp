@@ -1,6 +1,6 @@
 #include "csrc/methods/run/pilot.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 using Rule = FindPassedRows::Rule;
 
@@ -42,4 +42,4 @@ std::shared_ptr<Lanes> Pilot::passed_rows(Rule rule) const {
   return rows;
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

@@ -3,7 +3,14 @@
 
 #include "csrc/methods/run/runner.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
+
+// A pilot is first allowed this many steps. After each failure, the next one is allowed more.
+inline constexpr int kFirstAllowance = 64;
+inline constexpr int kAllowanceGrowth = 4;
+
+// Whether a chunk is so small that one more tile, for a pilot or a second try, matters.
+inline bool has_few_tiles(const Chunk& chunk) { return chunk.slots() < 128; }
 
 // A row gets at least this many lanes, since one lucky lane could commit `cftp` to a very long run.
 inline constexpr int kPilotLanes = 4;
@@ -26,6 +33,11 @@ class Pilot {
   // A thin pilot has one word for each group, and `cftp` takes a group only if all its lanes pass.
   Pilot(Backend& backend, const Words& samples, bool is_thin);
 
+  // A short run cannot commit a row to much work, so many rows may then have one lane each.
+  static bool may_be_thin(const Batch& batch, int allowance) {
+    return batch.rows > kLanes && allowance <= kFirstAllowance;
+  }
+
   // Runs `launch` on the samples, and on the pilot beside them. That may take fewer steps than the
   // pilot is allowed, since a lane that finishes in those does so in more. Returns their mean.
   double run_beside(TileLaunch launch) const;
@@ -45,4 +57,4 @@ class Pilot {
   std::shared_ptr<Lanes> screened_rows_;
 };
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 namespace {
 
 // Propagation only speeds up the samplers and finds conflicts early, so it may stop short.
@@ -104,4 +104,4 @@ Summary run_tiles(Backend& backend, TileLaunch launch, const Lanes* rows, int en
   return summary;
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

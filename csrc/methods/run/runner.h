@@ -1,10 +1,10 @@
 // Runs a tile kernel on a chunk's words, as a series of bounded launches.
 #pragma once
 
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "kernels/device_array.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 // Owns the memory behind a Words.
 class WordsBuffer {
@@ -59,4 +59,4 @@ Summary checked_summary(Backend& backend, const Words& words);
 Summary run_tiles(Backend& backend, TileLaunch launch, const Lanes* rows = nullptr,
                   int end_slot = INT32_MAX);
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

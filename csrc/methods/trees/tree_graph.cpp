@@ -173,7 +173,7 @@ const std::optional<TreeGraph::Fill>& TreeGraph::easy_fill() const {
   return easy_fill_.get([&] { return plan_fill(kEasyWork + kEasyWorkPerArc * std::ssize(edge_)); });
 }
 
-const kernels::EliminationPlan& TreeGraph::elimination() const {
+const methods::EliminationPlan& TreeGraph::elimination() const {
   return elimination_.get([&] {
     const std::optional<Fill>& planned =
         easy_fill() ? easy_fill() : hard_fill_.get([&] { return plan_fill(kOrderingWork); });
@@ -183,7 +183,7 @@ const kernels::EliminationPlan& TreeGraph::elimination() const {
           "marginals and very unequal weights need");
     }
     const Fill& fill = *planned;
-    return kernels::EliminationPlan{
+    return methods::EliminationPlan{
         {static_cast<int>(fill.later.items.size()), upload_(fill.node), upload_(fill.later.begin),
          upload_(fill.later.items), upload_(fill.weight_of), upload_(fill.arcs_of_edge)},
         fill.later.begin};
@@ -196,10 +196,8 @@ kernels::GraphView TreeGraph::view(const Uploader& upload) const {
           upload(edge_)};
 }
 
-kernels::TreeProblem TreeGraph::problem(const kernels::LogitsView& logits, int64_t rows) const {
-  return {on_device_.get([&] { return view(upload_); }), logits, rows,
-          [this] { return easy_fill().has_value(); },
-          [this]() -> const kernels::EliminationPlan& { return elimination(); }};
+methods::TreeProblem TreeGraph::problem(const kernels::LogitsView& logits, int64_t rows) const {
+  return {on_device_.get([&] { return view(upload_); }), logits, rows, *this};
 }
 
 }  // namespace cmrf

@@ -19,13 +19,17 @@ class TreeGraph {
 
   int num_edges() const { return num_edges_; }
   kernels::GraphView view(const Uploader& upload) const;
-  kernels::TreeProblem problem(const kernels::LogitsView& logits, int64_t rows) const;
+  methods::TreeProblem problem(const kernels::LogitsView& logits, int64_t rows) const;
 
   // Throws UnsatisfiableError unless the edges with a flag hold a tree. `where` ends the message.
   void require_connected(const uint8_t* has_edge, const std::string& where) const;
 
   // Whether the edges with a flag are a tree.
   bool is_tree(const uint8_t* has_edge) const;
+
+  // Both plan on first use. The second tries longer, and throws if the plan is past the limits.
+  bool is_easy_to_eliminate() const { return easy_fill().has_value(); }
+  const methods::EliminationPlan& elimination() const;
 
  private:
   struct Fill {
@@ -40,7 +44,6 @@ class TreeGraph {
   int central_node() const;
   std::optional<Fill> plan_fill(int64_t work) const;
   const std::optional<Fill>& easy_fill() const;
-  const kernels::EliminationPlan& elimination() const;
 
   int num_nodes_ = 1;
   int num_edges_;
@@ -54,7 +57,7 @@ class TreeGraph {
   Lazy<kernels::GraphView> on_device_;
   Lazy<std::optional<Fill>> easy_fill_;
   Lazy<std::optional<Fill>> hard_fill_;
-  Lazy<kernels::EliminationPlan> elimination_;
+  Lazy<methods::EliminationPlan> elimination_;
 };
 
 }  // namespace cmrf

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "csrc/methods/run/runner.h"
+#include "csrc/methods/trees/tree_graph.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 namespace {
 
 using Result = Eliminate::Result;
@@ -30,7 +31,7 @@ int affordable(const Backend& backend, int64_t words_each, int64_t wanted) {
 // Only a covariance, which has a `direction`, carries derivatives.
 int64_t factor_words(const TreeProblem& problem, const double* direction = nullptr) {
   const size_t bytes = direction != nullptr ? sizeof(Scaled<Dual>) : sizeof(Scaled<double>);
-  return Factors<double>::count(problem.graph.num_nodes, problem.elimination().view) *
+  return Factors<double>::count(problem.graph.num_nodes, problem.plan.elimination().view) *
          static_cast<int64_t>(bytes / sizeof(Lanes));
 }
 
@@ -49,12 +50,12 @@ class Elimination {
               Result result = Result::kFactors, const double* direction = nullptr,
               double* out = nullptr)
       : memory_(backend.allocate<Lanes>(rows.count * factor_words(problem, direction))),
-        pass_{rows, problem.elimination().view, memory_.get(), result, direction, out} {
+        pass_{rows, problem.plan.elimination().view, memory_.get(), result, direction, out} {
     const Capacity capacity = backend.capacity();
     const int64_t launch_work =
         capacity.launch_work / kWorkPerStep / std::max(rows.count, capacity.min_chunk_slots);
     do {
-      take_next_steps(problem.elimination().link_begin, launch_work);
+      take_next_steps(problem.plan.elimination().link_begin, launch_work);
       backend.run(pass_);
       backend.poll();
     } while (pass_.end_step < pass_.total_steps());
@@ -179,7 +180,7 @@ void sample_trees(Backend& backend, const TreeProblem& problem, int64_t samples,
       }
       const auto patient =
           static_cast<int>(std::min<int64_t>(kPatientSteps / graph.num_nodes, kMaxTreeBudget));
-      if (summary.todo_lanes > 0 && patient > budget && !problem.is_easy_to_eliminate()) {
+      if (summary.todo_lanes > 0 && patient > budget && !problem.plan.is_easy_to_eliminate()) {
         summary = sampler.pop_cycles(batch, patient);
       }
       if (summary.todo_lanes > 0) {
@@ -198,4 +199,4 @@ void tree_marginals(Backend& backend, const TreeProblem& problem, const double* 
   eliminate(backend, problem, Result::kMarginals, direction, out);
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

@@ -3,10 +3,14 @@
 
 #include <vector>
 
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "kernels/backend.h"
 
-namespace cmrf::kernels {
+namespace cmrf {
+class TreeGraph;
+}
+
+namespace cmrf::methods {
 
 struct EliminationPlan {
   FillView view;
@@ -17,14 +21,12 @@ struct TreeProblem {
   GraphView graph;
   LogitsView logits;  // [rows, edges or arcs], with masks already removed
   int64_t rows = 0;
-  // Both plan on first use. The second tries longer, and throws if the plan is past the limits.
-  std::function<bool()> is_easy_to_eliminate;
-  std::function<const EliminationPlan&()> elimination;
+  const TreeGraph& plan;
 };
 
 inline constexpr int kMaxTreeBudget = 1 << 16;
 
-enum class TreeMethod : uint8_t { kAuto, kWilson, kElimination };
+enum class TreeMethod : uint8_t { kWilsonFirst, kWilson, kElimination };
 
 // Sets the edges of each tree in [samples, rows, edges] bools that are zero before. Cycle popping
 // gets `budget` steps a node, and throws RowFailure past that if it is the only method.
@@ -38,4 +40,4 @@ void tree_log_partition(Backend& backend, const TreeProblem& problem, double* ou
 void tree_marginals(Backend& backend, const TreeProblem& problem, const double* direction,
                     double* out);
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

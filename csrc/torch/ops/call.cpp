@@ -1,7 +1,6 @@
 #include "csrc/torch/ops/call.h"
 
 #include "csrc/engine/failure.h"
-#include "csrc/engine/names.h"
 #include "csrc/torch/ops/checks.h"
 #include "csrc/torch/ops/device.h"
 
@@ -34,15 +33,15 @@ InputsView Inputs::view() const {
           has_masks};
 }
 
-kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget) {
-  return {parse_method(method), budget ? checked_budget(*budget, kernels::kMaxBudget) : 0,
+methods::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget) {
+  return {&methods::method_named(method), budget ? checked_budget(*budget, methods::kMaxBudget) : 0,
           checked_key(key)};
 }
 
 int64_t checked_samples(const SymInt& count, int64_t least, const char* name) {
   const int64_t value = count.expect_int();
-  require(value >= least && value <= kernels::kMaxSamples, name, " must be ", least, " to ",
-          kernels::kMaxSamples, ", got ", value);
+  require(value >= least && value <= methods::kMaxSamples, name, " must be ", least, " to ",
+          methods::kMaxSamples, ", got ", value);
   return value;
 }
 
@@ -52,8 +51,8 @@ Call::Call(TensorList plan, const Tensor& logits, const OptionalTensor& evidence
   model_ = model_of(plan, logits.device());
   row_shape_.assign(logits.sizes().begin(), logits.sizes().end() - 1);
   const int64_t rows = c10::multiply_integers(row_shape_);
-  require(rows <= kernels::kMaxRows, rows, " rows of logits are past the limit of ",
-          kernels::kMaxRows);
+  require(rows <= methods::kMaxRows, rows, " rows of logits are past the limit of ",
+          methods::kMaxRows);
 
   const Tensor wide = logits.detach().to(wide_type(logits)).contiguous();
   range_ = checked_range(wide);
@@ -106,7 +105,7 @@ SplitLogits Call::weights() const {
   return split;
 }
 
-void Call::explain(const kernels::RowFailure& failure, kernels::Method method) const {
+void Call::explain(const methods::RowFailure& failure, const methods::Method& method) const {
   explain_failure(failure, *model_, method,
                   {in_row(row_shape_, failure.row),
                    failure.row < rows() ? pins_of(failure.row) : std::vector<Literal>()});

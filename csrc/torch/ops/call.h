@@ -20,7 +20,7 @@ struct Inputs {
   InputsView view() const;
 };
 
-kernels::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget);
+methods::Strategy parse_strategy(const Tensor& key, std::string_view method, Budget budget);
 
 // Checks that the count is at least `least`, and within the limit.
 int64_t checked_samples(const SymInt& count, int64_t least, const char* name = "num_samples");
@@ -56,7 +56,8 @@ class Call {
   Inputs inputs(PlanKind kind) const;
 
   // Throws the error that users see.
-  [[noreturn]] void explain(const kernels::RowFailure& failure, kernels::Method method) const;
+  [[noreturn]] void explain(const methods::RowFailure& failure,
+                            const methods::Method& method) const;
 
  private:
   c10::DeviceGuard guard_;

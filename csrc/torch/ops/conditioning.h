@@ -10,7 +10,7 @@ namespace cmrf::ops {
 // Rows of a call that share a formula.
 struct RowRange {
   const Call& call;  // of these rows alone
-  kernels::Strategy strategy;
+  methods::Strategy strategy;
   int64_t first;
 
   // Their part of a tensor whose dimension `dim` has all rows.
@@ -19,7 +19,7 @@ struct RowRange {
 
 // Calls work(range) for the whole call or, if it has pins and a part that no method takes
 // without them, for each row. Turns a RowFailure into the error that users see.
-void for_each_row_range(const Call& call, const kernels::Strategy& strategy,
+void for_each_row_range(const Call& call, const methods::Strategy& strategy,
                         const std::function<void(const RowRange&)>& work);
 
 }  // namespace cmrf::ops

@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "csrc/base/interrupt.h"
-#include "csrc/engine/names.h"
+#include "csrc/engine/instruction_set.h"
 #include "csrc/torch/ops/aten.h"
 #include "kernels/cpu/cpu_backend.h"
 

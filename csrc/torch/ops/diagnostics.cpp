@@ -10,14 +10,14 @@ namespace cmrf::ops {
 namespace {
 
 std::optional<double> mean_resamples(const Call& call, int64_t samples, Seed seed) {
-  kernels::Strategy strategy = parse_strategy(draw_key(std::move(seed)), "prs", std::nullopt);
+  methods::Strategy strategy = parse_strategy(draw_key(std::move(seed)), "prs", std::nullopt);
   strategy.counts_resamples = true;
   try {
-    const Inputs inputs = call.inputs(plan_kind(strategy.method));
-    const kernels::Statistics statistics = kernels::sample(
+    const Inputs inputs = call.inputs(plan_kind(*strategy.method));
+    const methods::Statistics statistics = methods::sample(
         call.backend(), inputs.view().problem(samples), strategy, [](const kernels::Bits&) {});
     return static_cast<double>(statistics.resamples) / static_cast<double>(samples);
-  } catch (const kernels::RowFailure&) {
+  } catch (const methods::RowFailure&) {
     return std::nullopt;
   } catch (const UnsatisfiableError&) {
     return std::nullopt;

@@ -11,7 +11,7 @@ namespace {
 using kernels::Stream;
 
 std::pair<Tensor, LogWeights> means_and_log_weight(const Call& call,
-                                                   const kernels::Strategy& strategy,
+                                                   const methods::Strategy& strategy,
                                                    int64_t samples) {
   LogWeights log_weight{call.empty({call.rows()})};
   const Tensor means = call.empty(call.logits().sizes());
@@ -77,7 +77,7 @@ Tensor entropy_kernel(TensorList plan, const Tensor& logits, const OptionalTenso
                       const Tensor& key, SymInt num_samples, std::string_view method,
                       Budget budget) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy = parse_strategy(key, method, budget);
+  const methods::Strategy strategy = parse_strategy(key, method, budget);
   const int64_t samples = checked_samples(num_samples, 1);
   const LogWeights log_z = log_partition_of(call, strategy, samples).value;
   return (log_z - means_and_log_weight(call, strategy, samples).second)

@@ -18,7 +18,7 @@ TensorPair log_partition(TensorList plan, const Tensor& logits, const OptionalTe
                          const Tensor& key, SymInt num_samples, std::string_view method,
                          Budget budget) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy = parse_strategy(key, method, budget);
+  const methods::Strategy strategy = parse_strategy(key, method, budget);
   auto [value, error] = log_partition_of(call, strategy, checked_samples(num_samples, 1));
   if (!call.formula().log_weights.empty() || call.formula().multiplier.log != 0) {
     const double constant = FileWeights(call.formula()).log_offset;
@@ -35,11 +35,11 @@ TensorPair log_partition(TensorList plan, const Tensor& logits, const OptionalTe
 
 }  // namespace
 
-RowsLogPartition log_partition_of(const Call& call, const kernels::Strategy& strategy,
+RowsLogPartition log_partition_of(const Call& call, const methods::Strategy& strategy,
                                   int64_t samples) {
   RowsLogPartition all{{call.empty({call.rows()})}, call.empty({call.rows()})};
   for_each_row_range(call, strategy, [&](const RowRange& range) {
-    const Inputs inputs = range.call.inputs(plan_kind(strategy.method));
+    const Inputs inputs = range.call.inputs(plan_kind(*strategy.method));
     Estimate estimate =
         estimate_log_partition(range.call.backend(), inputs.view(), range.strategy, samples);
     LogWeights own{on_device_of(all.error, estimate.value), std::move(estimate.whole)};

@@ -9,7 +9,7 @@ struct RowsLogPartition {
   Tensor error;      // [rows], in double
 };
 
-RowsLogPartition log_partition_of(const Call& call, const kernels::Strategy& strategy,
+RowsLogPartition log_partition_of(const Call& call, const methods::Strategy& strategy,
                                   int64_t samples);
 
 // For meta kernels: a tensor with an entry for each row of logits.

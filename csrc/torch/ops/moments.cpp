@@ -18,7 +18,7 @@ Tensor padded(const Tensor& matrix, int64_t columns) {
 Tensor marginals(TensorList plan, const Tensor& logits, const OptionalTensor& evidence,
                  const Tensor& key, SymInt num_samples, std::string_view method, Budget budget) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy =
+  const methods::Strategy strategy =
       parse_strategy(key, method, budget).on(kernels::Stream::kMeans);
   const int64_t samples = checked_samples(num_samples, 1);
   return moments_like(logits, call, strategy,
@@ -35,7 +35,7 @@ Tensor covariance(TensorList plan, const Tensor& logits, const OptionalTensor& e
                   const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
                   const Tensor& direction) {
   const Call call(plan, logits, evidence);
-  const kernels::Strategy strategy =
+  const methods::Strategy strategy =
       parse_strategy(key, method, budget).on(kernels::Stream::kCovariance);
   const int64_t samples = checked_samples(num_samples, 2);
   const Tensor rows = checked_direction(direction, logits).view(call.logits().sizes());
@@ -50,8 +50,8 @@ Tensor covariance(TensorList plan, const Tensor& logits, const OptionalTensor& e
 // themselves.
 Moments::Moments(const RowRange& range, int64_t samples)
     : call_(range.call), strategy_(range.strategy), samples_(samples) {
-  PlanKind kind = plan_kind(strategy_.method);
-  exact_ = exact_parts(call_.model().plan(kind), strategy_.method);
+  PlanKind kind = plan_kind(*strategy_.method);
+  exact_ = exact_parts(call_.model().plan(kind), *strategy_.method);
   if (call_.formula().soft_clauses.size() > 0) {
     if (exact_.is_complete) {
       exact_ = find_circuits(call_.model().plan(PlanKind::kFeatures), Effort::kFull);
@@ -171,7 +171,7 @@ Tensor Moments::is_sampled() const {
   return flags.to(call_.logits().device());
 }
 
-Tensor moments_like(const Tensor& logits, const Call& call, const kernels::Strategy& strategy,
+Tensor moments_like(const Tensor& logits, const Call& call, const methods::Strategy& strategy,
                     const std::function<Tensor(const RowRange&)>& moments) {
   const Tensor result = at::empty(call.logits().sizes(), logits.options());
   for_each_row_range(call, strategy,

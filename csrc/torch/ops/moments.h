@@ -30,14 +30,14 @@ class Moments {
   Tensor is_sampled() const;
 
   const Call& call_;
-  kernels::Strategy strategy_;
+  methods::Strategy strategy_;
   int64_t samples_;
   ExactParts exact_;
   Inputs inputs_;
 };
 
 // Gathers moments(range) for all rows, in the shape and the type of `logits`.
-Tensor moments_like(const Tensor& logits, const Call& call, const kernels::Strategy& strategy,
+Tensor moments_like(const Tensor& logits, const Call& call, const methods::Strategy& strategy,
                     const std::function<Tensor(const RowRange&)>& moments);
 
 // For meta kernels: a tensor with the shape and the type of `logits`.

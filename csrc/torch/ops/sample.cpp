@@ -5,16 +5,7 @@
 namespace cmrf::ops {
 namespace {
 
-constexpr int64_t kStatistics = sizeof(kernels::Statistics) / sizeof(int64_t);
-
-void add_statistics(kernels::Statistics& total, const kernels::Statistics& more) {
-  total.resampled += more.resampled;
-  total.coupled += more.coupled;
-  total.from_circuit += more.from_circuit;
-  total.rounds = std::max(total.rounds, more.rounds);
-  total.sweeps = std::max(total.sweeps, more.sweeps);
-  total.resamples += more.resamples;
-}
+constexpr int64_t kStatistics = std::tuple_size_v<methods::Statistics::Numbers>;
 
 Tensor empty_samples(TensorList plan, const Tensor& logits, const SymInt& num_samples) {
   const PlanShape plan_shape(plan);
@@ -32,7 +23,7 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
                   const Tensor& key, SymInt num_samples, std::string_view method, Budget budget,
                   SymInt offset, bool count_resamples) {
   const Call call(plan, logits, evidence);
-  kernels::Strategy strategy = parse_strategy(key, method, budget);
+  methods::Strategy strategy = parse_strategy(key, method, budget);
   strategy.counts_resamples = count_resamples;
   const int64_t samples = checked_samples(num_samples, 0);
   const int64_t first = checked_samples(offset, 0, "offset");
@@ -43,22 +34,22 @@ TensorPair sample(TensorList plan, const Tensor& logits, const OptionalTensor& e
     kernels::prefer_huge_pages(x.data_ptr(), x.nbytes());
   }
   const int num_vars = call.formula().num_vars;
-  kernels::Statistics statistics;
+  methods::Statistics statistics;
   for_each_row_range(call, strategy, [&](const RowRange& range) {
     const Tensor target = range.of(x.view({samples, call.rows(), num_vars}), 1);
     const Tensor dense = target.contiguous();
-    const Inputs inputs = range.call.inputs(plan_kind(strategy.method));
+    const Inputs inputs = range.call.inputs(plan_kind(*strategy.method));
     Backend& backend = range.call.backend();
     const auto unpack = [&](const kernels::Bits& bits) {
       backend.run(kernels::Unpack{bits, num_vars, bytes_of(dense)});
     };
-    add_statistics(statistics, kernels::sample(backend, inputs.view().problem(samples, first),
-                                               range.strategy, unpack));
+    statistics.add(
+        methods::sample(backend, inputs.view().problem(samples, first), range.strategy, unpack));
     if (!dense.is_same(target)) {
       target.copy_(dense);
     }
   });
-  const auto numbers = std::bit_cast<std::array<int64_t, kStatistics>>(statistics);
+  const auto numbers = statistics.numbers();
   return {x, at::tensor(at::ArrayRef<int64_t>(numbers), at::kLong)
                  .to(logits.device(), at::kLong, /*non_blocking=*/true)};
 }

@@ -12,7 +12,7 @@
 namespace cmrf::ops {
 namespace {
 
-using kernels::TreeMethod;
+using methods::TreeMethod;
 
 // In steps for each node. A grid takes about 10, and a complete graph 2.
 constexpr int kDefaultBudget = 128;
@@ -49,8 +49,8 @@ struct TreeCall {
         range(checked_range(logits)),
         problem(graph->problem({logits.const_data_ptr(), logits.scalar_type() == at::kDouble},
                                c10::multiply_integers(row_shape()))) {
-    require(problem.rows <= kernels::kMaxRows, problem.rows,
-            " rows of logits are past the limit of ", kernels::kMaxRows);
+    require(problem.rows <= methods::kMaxRows, problem.rows,
+            " rows of logits are past the limit of ", methods::kMaxRows);
     if (range.has_infinities) {
       reject_entries(logits, logits.isposinf(), "logits",
                      "but no edge can be forced; contract it instead");
@@ -81,7 +81,7 @@ struct TreeCall {
 
   LogWeights log_partition() const {
     const Tensor rest = logits.new_empty({problem.rows}, at::kDouble);
-    kernels::tree_log_partition(*backend, problem, rest.data_ptr<double>());
+    methods::tree_log_partition(*backend, problem, rest.data_ptr<double>());
     return {rest, common_weight};
   }
 
@@ -92,7 +92,7 @@ struct TreeCall {
   std::shared_ptr<const TreeGraph> graph;
   Tensor logits;
   LogitRange range;
-  kernels::TreeProblem problem;
+  methods::TreeProblem problem;
   // Under masks: the logits that the kernels read, and the log weight that each row has lost.
   Tensor arc_logits;
   std::vector<ExactSum> common_weight;
@@ -101,7 +101,7 @@ struct TreeCall {
 TreeMethod parse_method(std::string_view method) {
   require(method == "auto" || method == "wilson" || method == "elimination", "unknown method \"",
           method, "\"; those for trees are auto, wilson and elimination");
-  return method == "auto"     ? TreeMethod::kAuto
+  return method == "auto"     ? TreeMethod::kWilsonFirst
          : method == "wilson" ? TreeMethod::kWilson
                               : TreeMethod::kElimination;
 }
@@ -117,12 +117,12 @@ Tensor sample(const Tensor& edge_index, const Tensor& logits, Node num_nodes, No
               const Tensor& key, SymInt num_samples, std::string_view method, Budget budget) {
   const TreeCall call(edge_index, logits, num_nodes, root);
   const int64_t samples = checked_samples(num_samples, 0);
-  const int steps = checked_budget(budget.value_or(kDefaultBudget), kernels::kMaxTreeBudget);
+  const int steps = checked_budget(budget.value_or(kDefaultBudget), methods::kMaxTreeBudget);
   const Tensor trees = empty_bools(samples, logits.sym_sizes(), logits).zero_();
   try {
-    kernels::sample_trees(*call.backend, call.problem, samples, parse_method(method), steps,
+    methods::sample_trees(*call.backend, call.problem, samples, parse_method(method), steps,
                           checked_key(key), bytes_of(trees));
-  } catch (const kernels::RowFailure& failure) {
+  } catch (const methods::RowFailure& failure) {
     throw BudgetError(concat("cmrf: wilson did not finish in ", steps, " steps a node",
                              in_row(call.row_shape(), failure.row), ". Try method=\"auto\""));
   }
@@ -170,7 +170,7 @@ Tensor marginals_meta(const Tensor& edge_index, const Tensor& logits, Node /*num
 
 Tensor moments(const TreeCall& call, const Tensor& direction, at::ScalarType type) {
   const Tensor result = call.logits.new_empty(call.logits.sizes(), at::kDouble);
-  kernels::tree_marginals(*call.backend, call.problem, pointer_or_null<const double>(direction),
+  methods::tree_marginals(*call.backend, call.problem, pointer_or_null<const double>(direction),
                           result.data_ptr<double>());
   return result.to(type);
 }

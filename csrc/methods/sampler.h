@@ -1,10 +1,10 @@
 // The entry points of the torch-free core.
 #pragma once
 
-#include "csrc/methods/run/problem.h"
+#include "csrc/methods/problem.h"
 #include "kernels/backend.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 
 // Hands every chunk of the batch to `sink`, or throws RowFailure. The samples are a function of the
 // problem and the strategy alone. A sink that keeps planes wider than the formula gives their
@@ -16,4 +16,4 @@ Statistics sample(Backend& backend, const Problem& problem, const Strategy& stra
 void propagate_pins(Backend& backend, const Problem& problem, uint8_t* pinned_true,
                     uint8_t* pinned_false);
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

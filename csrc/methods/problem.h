@@ -5,21 +5,23 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "csrc/base/lazy.h"
+#include "csrc/methods/plan/upload.h"
+#include "csrc/methods/statistics.h"
 #include "kernels/bit_passes.h"
 #include "kernels/circuit/circuit_view.h"
 #include "kernels/odds.h"
 #include "kernels/philox.h"
 
-namespace cmrf::kernels {
-
-enum class Method : uint8_t { kAuto, kPrs, kCftp, kCircuit, kNelson, kMoserTardos, kGibbs };
-
-inline bool may_use_circuits(Method method) {
-  return method == Method::kAuto || method == Method::kCircuit;
+namespace cmrf {
+class PartPlan;
 }
+
+namespace cmrf::methods {
 
 // How much work may go into compiling a part's circuit.
 enum class Effort : uint8_t {
@@ -30,20 +32,25 @@ enum class Effort : uint8_t {
 
 using Poll = std::function<void()>;
 
-class Backend;
-struct Relaxation;
-
+// A part of the formula on one device.
 struct PlannedPart {
   PartView view;
-  // Only a circuit can sum out hidden variables.
-  bool has_hidden = false;
-  // Compiles on first use, and gives null if the effort does not suffice.
-  std::function<const CircuitView*(Effort, const Poll&)> circuit;
-  // Looks for a relaxation of a row of logits, and gives null if none costs that little. Optional.
-  std::function<std::shared_ptr<const Relaxation>(std::span<const double>, double cost, Backend&)>
-      relax = nullptr;
+
+  // The plan that it comes from, which can compile it and has the clauses for a relaxation. A part
+  // that is itself a relaxation or a trial has none, but may come with its circuit.
+  const PartPlan* source = nullptr;
+  bool may_compile = false;
+  Uploader upload{};
+  std::optional<CircuitView> given_circuit = std::nullopt;
+  std::shared_ptr<Lazy<CircuitView>> uploaded_circuit = std::make_shared<Lazy<CircuitView>>();
+
   // The sweeps that `cftp` took in the last calls, or 0. It saves time, and changes no result.
   std::shared_ptr<std::atomic<double>> recent_sweeps = std::make_shared<std::atomic<double>>();
+
+  bool has_hidden() const;
+
+  // Compiles on first use, and gives null if the effort does not suffice.
+  const CircuitView* circuit(Effort effort, const Poll& poll) const;
 };
 
 // All arrays are in the memory of the back end's device.
@@ -59,7 +66,7 @@ struct Relaxation {
   FormulaView formula;  // of one part
   const double* logits = nullptr;
   ClauseView dropped;
-  Method method = Method::kCircuit;
+  const Method* method = &kCircuit;
   int budget = 0;
   double acceptance = 0;  // the share of its samples that satisfy the dropped clauses
   double cost = 0;        // of one that does, in sweeps of the whole part
@@ -77,7 +84,7 @@ inline constexpr int64_t kMaxRows = int64_t{1} << 31;
 inline constexpr int64_t kMaxSamples = int64_t{1} << 32;
 
 struct Strategy {
-  Method method = Method::kAuto;
+  const Method* method = &kAuto;
   int budget = 0;  // in rounds or sweeps; 0 picks one from the formula's size
   Key key = 0;
   bool counts_resamples = false;  // and sweeps, which takes longer
@@ -85,16 +92,6 @@ struct Strategy {
   Strategy on(Stream stream, uint32_t index = 0) const {
     return {method, budget, fork_key(key, stream, index)};
   }
-};
-
-// The first three count samples of a part, by the method that finished them.
-struct Statistics {
-  int64_t resampled = 0;
-  int64_t coupled = 0;
-  int64_t from_circuit = 0;
-  int64_t rounds = 0;  // the most that any sample took; unless the strategy counts, maybe a bound
-  int64_t sweeps = 0;  // likewise
-  int64_t resamples = 0;  // of violated clauses, if the strategy counts them
 };
 
 // Receives each finished chunk, with one column for each variable.
@@ -118,4 +115,4 @@ struct RowFailure : std::exception {
   int steps;
 };
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods

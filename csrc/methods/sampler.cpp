@@ -1,9 +1,11 @@
-#include "csrc/methods/run/sampler.h"
+#include "csrc/methods/sampler.h"
+
+#include <deque>
 
 #include "csrc/methods/run/chunking.h"
-#include "csrc/methods/run/part_sampler.h"
+#include "csrc/methods/run/part_run.h"
 
-namespace cmrf::kernels {
+namespace cmrf::methods {
 namespace {
 
 Odds propagated_odds(Backend& backend, const Problem& problem, const Chunk& groups) {
@@ -40,18 +42,23 @@ Statistics sample(Backend& backend, const Problem& problem, const Strategy& stra
   Statistics statistics;
   chunking.for_each_group_range([&](const Chunk& first) {
     const Odds odds = propagated_odds(backend, problem, first);
-    std::vector<PartSampler> samplers;
-    samplers.reserve(formula.parts.size());
+    std::deque<PartRun> runs;
+    std::vector<Sampler> samplers;
     for (int part = 0; part < std::ssize(formula.parts); ++part) {
-      samplers.emplace_back(backend, problem, part, odds, strategy, statistics);
+      if (formula.parts[part].has_hidden() && !strategy.method->supports_hidden_variables()) {
+        throw RowFailure(RowFailure::Cause::kHiddenVariables, 0);
+      }
+      runs.push_back({backend, problem, part, odds, strategy, statistics});
+      samplers.push_back(strategy.method->prepare(runs.back()));
     }
     chunking.for_each_from(first, [&](const Chunk& chunk) {
       const Words words = buffer.view(chunk);
       if (formula.loose.num_vars > 0) {
         draw_independently(backend, formula.loose, odds, words, strategy.key);
       }
-      for (PartSampler& sampler : samplers) {
-        sampler.sample(words);
+      for (PartRun& run : runs) {
+        run.start(words);
+        samplers[run.index](words);
       }
       sink({chunk, columns, words.values});
       backend.poll();
@@ -70,4 +77,4 @@ void propagate_pins(Backend& backend, const Problem& problem, uint8_t* pinned_tr
   });
 }
 
-}  // namespace cmrf::kernels
+}  // namespace cmrf::methods
