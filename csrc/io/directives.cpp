@@ -3,11 +3,11 @@
 namespace cmrf {
 namespace {
 
-// Whether the rest of the line is integers with a closing 0, which prose never is.
+// Whether the rest of the line is numbers with a closing 0, which prose never is.
 bool is_list(LineScanner words) {
-  std::optional<int64_t> last;
+  std::optional<double> last;
   while (!words.at_line_end()) {
-    last = parse_number<int64_t>(words.next_word());
+    last = parse_number<double>(words.next_word());
     if (!last) {
       return false;
     }

@@ -8,7 +8,7 @@
 namespace cmrf {
 namespace {
 
-// Every likelihood subtracts the multiplier from itself, and loses digits to a larger one.
+// A whole multiplier is kept with all its digits, so this is as large as the count of any formula.
 constexpr int64_t kMaxMultiplierBits = kMaxVariables;
 
 constexpr const char* kWithoutWeights = "; turn weights off to read the clauses alone";

@@ -99,3 +99,10 @@ def test_weights_that_a_double_cannot_tell_apart_are_refused(tmp_path):
     path.write_text(f"p cnf 1 0\nw 1 3e-{10**18}\nw -1 1e-{10**18}\n")
     with pytest.raises(ValueError, match=r"2.*too far from 1"):
         cmrf.Constraints.from_dimacs(path)
+
+
+def test_a_misspelt_weight_is_not_dropped(tmp_path):
+    path = tmp_path / "f.cnf"
+    path.write_text("p cnf 1 0\nc p weights 1 0.3 0\n")
+    with pytest.raises(ValueError, match="'c p weights' is not supported"):
+        cmrf.Constraints.from_dimacs(path)

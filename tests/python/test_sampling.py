@@ -232,3 +232,13 @@ def test_a_long_call_releases_the_interpreter_and_answers_ctrl_c():
         cmrf.sample(HOPELESS, torch.zeros(500), 1, "prs", budget=2**24)
     signal.signal(signal.SIGINT, previous)
     assert cmrf.sample(PATH, torch.zeros(4), 1).shape == (1, 4)
+
+
+def test_a_few_pins_use_the_circuit_of_the_whole_formula():
+    """This formula compiles, but only after some seconds, which each call must not spend again."""
+    rules = cmrf.Constraints(42, random_sat(5, 42, 50, 1))
+    logits = torch.zeros(17, 42)
+    logits[:, 0] = -math.inf
+    # So many rows always share one circuit. A row with its own circuit would get other coins.
+    shared = cmrf.sample(rules, logits, 1, "circuit", seed=1)
+    assert torch.equal(cmrf.sample(rules, logits[:2], 1, "circuit", seed=1), shared[:, :2])
