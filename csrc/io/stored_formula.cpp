@@ -61,12 +61,15 @@ std::vector<int32_t> packed(const std::string& text) {
   return words;
 }
 
+std::string_view text_of(const std::vector<int32_t>& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(int32_t)};
+}
+
 std::vector<std::string> unpacked(const std::vector<int32_t>& words, int num_vars) {
   if (words.empty()) {
     return {};
   }
-  std::string_view text(reinterpret_cast<const char*>(words.data()),
-                        words.size() * sizeof(int32_t));
+  std::string_view text = text_of(words);
   require_intact(num_vars > 0 && std::ranges::count(text, '\n') == num_vars,
                  "the names do not fit the variables");
   std::vector<std::string> names(num_vars);
@@ -90,9 +93,26 @@ int32_t first_version_for(const Formula& formula) {
   return formula.names.empty() ? 1 : 2;
 }
 
-Multiplier checked_multiplier(const std::vector<double>& log) {
+void write_multiplier(std::vector<int32_t>& body, const Multiplier& multiplier) {
+  const std::optional<WholeNumber>& whole = multiplier.whole;
+  write_section(body, std::vector{multiplier.log});
+  write_section(body, whole ? std::vector{whole->doublings} : std::vector<int64_t>());
+  write_section(body, packed(whole ? whole->digits : ""));
+}
+
+Multiplier read_multiplier(std::span<const int32_t>& body) {
+  const auto log = read_section<double>(body);
+  const auto doublings = read_section<int64_t>(body);
+  std::string digits(text_of(read_section<int32_t>(body)));
+  digits.erase(digits.find_last_not_of('\0') + 1);
   require_intact(log.size() == 1 && std::isfinite(log[0]), "the multiplier is not one number");
-  return log[0] == 0 ? Multiplier{} : Multiplier{log[0], std::nullopt};
+  if (doublings.empty() && digits.empty()) {
+    return log[0] == 0 ? Multiplier{} : Multiplier{log[0], std::nullopt};
+  }
+  require_intact(doublings.size() == 1 && doublings[0] >= 0 && doublings[0] <= kMaxVariables &&
+                     !digits.empty() && digits.find_first_not_of("0123456789") == std::string::npos,
+                 "the multiplier's digits are no whole number");
+  return log[0] == 0 ? Multiplier{} : Multiplier{log[0], WholeNumber{digits, doublings[0]}};
 }
 
 }  // namespace
@@ -125,7 +145,7 @@ StoredFormula store(const Formula& formula) {
     write_section(body, packed(formula.names.empty() ? "" : name_list(formula)));
   }
   if (version >= 3) {
-    write_section(body, std::vector{formula.multiplier.log});
+    write_multiplier(body, formula.multiplier);
   }
   if (formula.circuit) {
     for (const auto* section : sections_of(*formula.circuit)) {
@@ -173,7 +193,7 @@ Formula restore(const StoredFormulaView& arrays) {
     formula.names = unpacked(read_section<int32_t>(body), formula.num_vars);
   }
   if (version >= 3) {
-    formula.multiplier = checked_multiplier(read_section<double>(body));
+    formula.multiplier = read_multiplier(body);
   }
   if (!body.empty()) {
     for (auto* section : sections_of(formula.circuit.emplace())) {

@@ -90,6 +90,7 @@ def test_rules_stored_as_version_3_open():
     assert torch.equal(stored["sdd"].satisfied(EVERY), VALID)
     assert cmrf.log_partition(stored["sdd"], torch.zeros(4))[0].exp() == pytest.approx(10)
     assert cmrf.log_partition(stored["multiplied"], torch.zeros(2))[0].exp() == pytest.approx(3072)
+    assert cmrf.count(stored["multiplied"]) == 3072
     assert stored["multiplied"].names == ["Base", "Sync"]
 
 
