@@ -8,6 +8,7 @@
 #include "csrc/base/interrupt.h"
 #include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
+#include "csrc/cli/job.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
@@ -59,7 +60,7 @@ CountReport count_solutions(const Job& job, const methods::Strategy& strategy, i
   set_progress("counting");
   Measured log_count = Law(job, weights.logits).log_partition(strategy, samples);
   log_count.value += weights.log_offset;
-  CountReport report{.is_weighted = job.is_weighted(), .log_count = log_count};
+  CountReport report{.is_weighted = job.formula().is_weighted(), .log_count = log_count};
 
   if (log_count.standard_error > 0) {
     const int certain = std::max(decimals_above(log_count.standard_error), 0);
@@ -93,7 +94,7 @@ void count(const CommonOptions& common, const CountOptions& options) {
   try {
     print(count_solutions(job, job.strategy(common.seed.value_or(0)), options.samples));
   } catch (const UnsatisfiableError&) {
-    print({.is_weighted = job.is_weighted()});
+    print({.is_weighted = job.formula().is_weighted()});
     throw;
   }
 }

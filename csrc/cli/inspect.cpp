@@ -6,6 +6,7 @@
 #include "csrc/base/interrupt.h"
 #include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
+#include "csrc/cli/job.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
@@ -86,7 +87,7 @@ void inspect(const CommonOptions& common) {
   const Formula& formula = job.formula();
   InspectReport report{formula.num_vars, formula.num_hidden, formula.clauses.size(),
                        std::ssize(formula.names) - std::ranges::count(formula.names, ""),
-                       job.is_weighted()};
+                       job.formula().is_weighted()};
   const auto print = [&] {
     write_report(STDOUT_FILENO, common.json ? as_json(report) : as_text(report));
   };

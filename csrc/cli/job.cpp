@@ -1,7 +1,5 @@
 #include "csrc/cli/job.h"
 
-#include <algorithm>
-
 #include "csrc/cli/progress.h"
 #include "csrc/io/text_file.h"
 
@@ -23,16 +21,16 @@ InputFile::InputFile(const std::string& path)
     : name(path == kStandardStream ? "standard input" : path),
       text(path == kStandardStream ? read_standard_input() : read_text(path)) {}
 
-Job::Job(const CommonOptions& options, std::string* text)
-    : strategy_{&methods::method_named(options.method), options.budget},
-      threads_(options.threads),
-      device_(open_device(options.device, threads_)),
-      model_(std::make_shared<Model>(read_formula(options, text)), device_.upload) {
-  set_progress("planning");
-}
+JobResources::JobResources(const CommonOptions& options, std::string* text)
+    : chosen_method(methods::method_named(options.method)),
+      pool(options.threads),
+      device(open_device(options.device, pool)),
+      device_model(std::make_shared<Model>(read_formula(options, text)), device.upload) {}
 
-bool Job::is_weighted() const {
-  return std::ranges::any_of(formula().log_weights, [](double weight) { return weight != 0; });
+Job::Job(const CommonOptions& options, std::string* text)
+    : JobResources(options, text),
+      Engine(device_model, *device.backend, chosen_method, options.budget) {
+  set_progress("planning");
 }
 
 }  // namespace cmrf::cli

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "csrc/cli/law.h"
+#include "csrc/engine/law.h"
 
 namespace cmrf::cli {
 

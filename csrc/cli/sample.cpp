@@ -5,10 +5,11 @@
 
 #include "csrc/base/text.h"
 #include "csrc/cli/commands.h"
-#include "csrc/cli/law.h"
+#include "csrc/cli/job.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
 #include "csrc/cli/sample_writer.h"
+#include "csrc/engine/law.h"
 #include "csrc/io/sample_table.h"
 
 namespace cmrf::cli {

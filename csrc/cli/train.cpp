@@ -8,18 +8,19 @@
 #include "csrc/base/text.h"
 #include "csrc/cli/checkpoint_file.h"
 #include "csrc/cli/commands.h"
+#include "csrc/cli/job.h"
 #include "csrc/cli/output_file.h"
 #include "csrc/cli/progress.h"
 #include "csrc/cli/reports.h"
-#include "csrc/cli/trainer.h"
 #include "csrc/cli/training_data.h"
+#include "csrc/engine/fit/trainer.h"
 #include "csrc/io/dimacs_writer.h"
 
 namespace cmrf::cli {
 namespace {
 
-// With half as many samples a step as rows, their noise adds a few percent to that of the data.
-int64_t default_samples(int64_t rows) { return std::clamp<int64_t>(rows / 2, 2048, 1 << 18); }
+using fitting::Trainer;
+using fitting::Vector;
 
 // An option sets a new run's setting, and must agree with that of a resumed one.
 void apply_options(const CommonOptions& common, const TrainOptions& options,
@@ -54,7 +55,7 @@ Run start_or_resume(const Job& job, const CommonOptions& common, const TrainOpti
   if (options.resume) {
     require(checkpoint.data == data.training, file.path(), " is of a run on other data");
   } else {
-    settings.samples = options.samples.value_or(default_samples(data.training.rows));
+    settings.samples = options.samples.value_or(fitting::default_samples(data.training.rows));
     checkpoint.data = std::move(data.training);
     checkpoint.state = Trainer::first_state(job.formula());
   }

@@ -1,6 +1,7 @@
 // A formula as the user gave it, with its clauses in their order and form.
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <optional>
@@ -53,6 +54,11 @@ struct Formula {
   std::vector<std::string> names;     // [variable] the file's bytes, "" if it has none; or empty
   std::optional<Circuit> circuit;     // from another compiler, with exactly the solutions
   Multiplier multiplier;              // finite, from a file
+
+  // Whether its file has weights other than 1 and 0.
+  bool is_weighted() const {
+    return std::ranges::any_of(log_weights, [](double weight) { return weight != 0; });
+  }
 
   int num_features() const { return num_vars + soft_clauses.size(); }
   int32_t file_number(int v) const { return file_numbers.empty() ? v + 1 : file_numbers[v]; }

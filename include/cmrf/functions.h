@@ -55,6 +55,31 @@ CMRF_API at::Tensor contrastive_loss(const Constraints& rules, const at::Tensor&
                                      const at::Tensor& data, int64_t num_samples,
                                      const Options& options = {});
 
+/// The exact number of solutions, in decimal digits. It needs a circuit.
+CMRF_API std::string count(const Constraints& rules);
+
+struct FitOptions {
+  /// The strength of a prior that keeps the logits finite, in rows of data.
+  double prior = 1;
+  /// The most steps.
+  int64_t steps = 200;
+  /// For each step where there is no circuit. By default half the rows, within 2,048 and 262,144.
+  std::optional<int64_t> num_samples = std::nullopt;
+  /// These three are as in Options.
+  std::string method = "auto";
+  std::optional<int64_t> seed = std::nullopt;
+  std::optional<int64_t> budget = std::nullopt;
+};
+
+struct Fit {
+  at::Tensor logits;  ///< double [n], on the device of the data
+  int64_t steps;
+  bool has_converged;
+};
+
+/// The logits under which `data`, of shape [rows, n], is most likely, as `cmrf train` finds them.
+CMRF_API Fit fit(const Constraints& rules, const at::Tensor& data, const FitOptions& options = {});
+
 // The poster's three steps. They take bools, or numbers that are 0 or 1, and keep the type.
 
 /// S = 1 - max(W (x) x + b): from [..., num_vars] to [..., num_clauses].

@@ -32,6 +32,7 @@ from .trees import (
     spanning_tree_marginals,
     spanning_tree_nll,
 )
+from .whole_jobs import Fit, count, fit
 
 BudgetError.__module__ = UnsatisfiableError.__module__ = __name__
 
@@ -44,13 +45,16 @@ __all__ = [
     "ConstraintBuilder",
     "Constraints",
     "Diagnostics",
+    "Fit",
     "Statistics",
     "UnsatisfiableError",
     "__version__",
     "can_use_cuda",
     "contrastive_loss",
+    "count",
     "cpu_instruction_set",
     "diagnose",
+    "fit",
     "float_sample",
     "has_cuda_kernels",
     "log_partition",

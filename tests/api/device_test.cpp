@@ -129,6 +129,17 @@ TEST_P(OnDevice, SpanningTreesMatchTheCpu) {
                   .allclose(spanning_tree_log_partition(graph, logits)));
 }
 
+TEST_P(OnDevice, AFitMatchesTheCpu) {
+  const at::Tensor data = sample(mixed_rules(), at::randn({60}), 300);
+  for (const char* method : {"circuit", "cftp"}) {
+    const FitOptions options{.steps = 5, .num_samples = 100, .method = method, .seed = 1};
+    const Fit found = fit(mixed_rules(), data.to(device()), options);
+    EXPECT_GT(found.logits.abs().max().item<double>(), 1);
+    EXPECT_TRUE(found.logits.cpu().equal(fit(mixed_rules(), data, options).logits)) << method;
+  }
+  EXPECT_EQ(count({3, {{1, 2}, {-1, 3}}}), "4");
+}
+
 TEST_P(OnDevice, ReportsInfeasibleRows) {
   const at::Tensor logits = at::zeros({40, 3});
   logits[37].fill_(-INFINITY);

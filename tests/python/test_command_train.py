@@ -14,7 +14,6 @@ from command import (
     as_lines,
     dimacs,
     from_lines,
-    limit,
     logits_in,
     needs_command,
     report,
@@ -231,5 +230,5 @@ def test_a_checkpoint_of_version_1_resumes():
 def test_ten_thousand_steps_need_no_more_memory_than_a_few():
     write_task(40, random_sat(5, 40, 20, seed=1), torch.randn(40), 100)
     options = ["--method", "cftp", "--steps", 10_000, "--samples", 32, "--threads", 1]
-    found = report(*TRAIN, *options, preexec_fn=limit(resource.RLIMIT_DATA, 4 << 20))
+    found = report(*TRAIN, *options, limits={resource.RLIMIT_DATA: 4 << 20})
     assert found["steps"] == 10_000

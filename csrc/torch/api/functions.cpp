@@ -5,6 +5,7 @@
 #include "csrc/torch/ops/composite.h"
 #include "csrc/torch/ops/diagnostics.h"
 #include "csrc/torch/ops/tree_operators.h"
+#include "csrc/torch/ops/whole_jobs.h"
 
 namespace cmrf {
 
@@ -56,6 +57,15 @@ Tensor variable_mask(const Constraints& rules, const Tensor& violated) {
 Tensor resample(const Tensor& x, const Tensor& mask, const Tensor& logits,
                 std::optional<int64_t> seed) {
   return ops::resample(x, mask, logits, seed);
+}
+
+std::string count(const Constraints& rules) { return ops::count(rules.plan()); }
+
+Fit fit(const Constraints& rules, const Tensor& data, const FitOptions& options) {
+  const auto [logits, steps, has_converged] =
+      ops::fit(rules.plan(), data, options.prior, options.steps, options.num_samples,
+               options.method, options.seed, options.budget);
+  return {logits, steps, has_converged};
 }
 
 Diagnostics diagnose(const Constraints& rules, const Tensor& logits, int64_t num_samples,

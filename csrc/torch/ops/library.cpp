@@ -3,6 +3,7 @@
 #include "csrc/torch/ops/constraint_ops.h"
 #include "csrc/torch/ops/diagnostics.h"
 #include "csrc/torch/ops/tree_operators.h"
+#include "csrc/torch/ops/whole_jobs.h"
 
 namespace cmrf::ops {
 namespace {
@@ -27,6 +28,13 @@ void define_composite(torch::Library& library, const std::string& schema, Functi
 template <class Function>
 void define(torch::Library& library, const std::string& schema, Function* function) {
   library.def(schema.c_str(), reporting_errors(function));
+}
+
+template <class Function>
+void define_untraceable_random(torch::Library& library, const std::string& schema,
+                               Function* function) {
+  library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE),
+              reporting_errors(function), {at::Tag::nondeterministic_seeded});
 }
 
 // The host waits for a status word or checks an input, which a CUDA graph cannot record.
@@ -76,13 +84,17 @@ TORCH_LIBRARY(cmrf, library) {
                 "sample_with_statistics" + inputs + "SymInt num_samples, " + options +
                     ") -> (Tensor, Tensor)",
                 sample_with_statistics);
-  library.def(
-      torch::schema(
-          ("diagnose" + inputs +
-           "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)")
-              .c_str(),
-          c10::AliasAnalysisKind::CONSERVATIVE),
-      reporting_errors(diagnose), {at::Tag::nondeterministic_seeded});
+  define_untraceable_random(
+      library,
+      "diagnose" + inputs +
+          "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)",
+      diagnose);
+  define_untraceable_random(
+      library,
+      "fit(Tensor[] plan, Tensor data, float prior=1.0, int steps=200, int? num_samples=None, "
+      R"(str method="auto", SymInt? seed=None, int? budget=None) -> (Tensor, int, bool))",
+      fit);
+  define(library, "count(Tensor[] plan) -> str", count);
 
   const std::string edges = "(Tensor edge_index, Tensor logits, ";
   const std::string nodes = "int? num_nodes=None, int? root=None";

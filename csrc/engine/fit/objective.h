@@ -8,9 +8,9 @@
 
 #include <cmath>
 
-#include "csrc/cli/checkpoint.h"
+#include "csrc/engine/fit/state.h"
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 
 using Vector = std::vector<double>;
 
@@ -63,4 +63,4 @@ class Objective {
   Vector centres_;
 };
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting

@@ -1,8 +1,8 @@
-#include "csrc/cli/trainer.h"
+#include "csrc/engine/fit/trainer.h"
 
 #include <algorithm>
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 namespace {
 
 constexpr double kLargestVariance = 0.25;
@@ -10,19 +10,19 @@ constexpr double kLargestVariance = 0.25;
 // Beyond this the objective is flat, and steps would be spent on getting back.
 constexpr double kLargestFirstLogit = 15;
 
-ExactParts parts_with_circuits(const Job& job) {
-  return job.explaining_failure([&] { return exact_parts(job.plan(), job.method()); });
+ExactParts parts_with_circuits(const Engine& engine) {
+  return engine.explaining_failure([&] { return exact_parts(engine.plan(), engine.method()); });
 }
 
-std::vector<int> variables_that(bool need_samples, const Job& job, const ExactParts& parts) {
-  std::vector<bool> is_sampled(job.plan().host().num_columns());
+std::vector<int> variables_that(bool need_samples, const Engine& engine, const ExactParts& parts) {
+  std::vector<bool> is_sampled(engine.plan().host().num_columns());
   for (const int index : parts.other_parts) {
-    for (const int column : job.plan().host().parts()[index].piece().columns) {
+    for (const int column : engine.plan().host().parts()[index].piece().columns) {
       is_sampled[column] = true;
     }
   }
   std::vector<int> variables;
-  for (int v = 0; v < job.formula().num_vars; ++v) {
+  for (int v = 0; v < engine.formula().num_vars; ++v) {
     if (is_sampled[v] == need_samples) {
       variables.push_back(v);
     }
@@ -32,12 +32,12 @@ std::vector<int> variables_that(bool need_samples, const Job& job, const ExactPa
 
 }  // namespace
 
-Trainer::Trainer(const Job& job, const Tally& data, const Settings& settings)
+Trainer::Trainer(const Engine& engine, const Tally& data, const Settings& settings)
     : settings_(settings),
-      parts_(parts_with_circuits(job)),
-      objective_(data, settings.prior, variables_that(true, job, parts_)),
-      newton_(job, objective_, parts_, variables_that(false, job, parts_)),
-      descent_(job, objective_, settings, variables_that(true, job, parts_)) {}
+      parts_(parts_with_circuits(engine)),
+      objective_(data, settings.prior, variables_that(true, engine, parts_)),
+      newton_(engine, objective_, parts_, variables_that(false, engine, parts_)),
+      descent_(engine, objective_, settings, variables_that(true, engine, parts_)) {}
 
 TrainingState Trainer::first_state(const Formula& formula) {
   Vector logits = FileWeights(formula).logits;
@@ -71,4 +71,4 @@ TrainingState Trainer::after_step(TrainingState state) const {
   return state;
 }
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting

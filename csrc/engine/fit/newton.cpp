@@ -1,9 +1,9 @@
-#include "csrc/cli/newton.h"
+#include "csrc/engine/fit/newton.h"
 
 #include <algorithm>
 #include <numeric>
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 namespace {
 
 // At the end, each variable's expected count is within this many rows of its target.
@@ -23,7 +23,7 @@ double dot(const Vector& a, const Vector& b) {
 }  // namespace
 
 bool Newton::has_converged(const TrainingState& state) const {
-  const Vector slopes = gradient(state.logits, Law(job_, state.logits).exact_means(parts_));
+  const Vector slopes = gradient(state.logits, Law(engine_, state.logits).exact_means(parts_));
   return std::ranges::all_of(
       slopes, [&](double slope) { return std::abs(slope) * objective_.rows() <= kTolerance; });
 }
@@ -50,7 +50,7 @@ void Newton::step(TrainingState& state) const {
 }
 
 double Newton::value(const Vector& logits) const {
-  double total = Law(job_, logits).exact_log_partition(parts_);
+  double total = Law(engine_, logits).exact_log_partition(parts_);
   for (const int v : variables_) {
     total += objective_.value(v, logits[v]);
   }
@@ -67,7 +67,7 @@ Vector Newton::gradient(const Vector& logits, const Vector& means) const {
 
 // The matrix's diagonal is the preconditioner.
 Newton::Move Newton::solve(const TrainingState& state) const {
-  const Law law(job_, state.logits);
+  const Law law(engine_, state.logits);
   const Vector means = law.exact_means(parts_);
   const Vector slopes = gradient(state.logits, means);
   const size_t size = slopes.size();
@@ -113,4 +113,4 @@ Newton::Move Newton::solve(const TrainingState& state) const {
   return {std::move(change), gain};
 }
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting

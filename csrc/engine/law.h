@@ -1,10 +1,10 @@
 #pragma once
 
-#include "csrc/cli/job.h"
+#include "csrc/engine/engine.h"
 #include "csrc/engine/inputs.h"
 #include "csrc/methods/plan/exact_parts.h"
 
-namespace cmrf::cli {
+namespace cmrf {
 
 // A logarithm with its standard error, which is 0 where it is exact.
 struct Measured {
@@ -12,12 +12,13 @@ struct Measured {
   double standard_error = 0;
 };
 
-// The job's formula at one vector of logits. All vectors are [shown variable], on the host.
+// A formula without soft clauses at one vector of logits. All vectors are [shown variable], on the
+// host.
 class Law {
  public:
-  Law(const Job& job, std::vector<double> logits);
+  Law(const Engine& engine, std::vector<double> logits);
 
-  InputsView inputs() const { return {&job_.plan(), {logits_.data(), true}}; }
+  InputsView inputs() const { return {&engine_.plan(), {logits_.data(), true}}; }
 
   methods::Statistics sample(const methods::Strategy& strategy, int64_t samples,
                              const methods::Sink& sink) const;
@@ -35,8 +36,8 @@ class Law {
   std::vector<double> query(const ExactParts& parts, kernels::Query query, const double* direction,
                             int results) const;
 
-  const Job& job_;
+  const Engine& engine_;
   DeviceArray<double> logits_;
 };
 
-}  // namespace cmrf::cli
+}  // namespace cmrf

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "csrc/cli/newton.h"
-#include "csrc/cli/sampled_descent.h"
+#include "csrc/engine/fit/newton.h"
+#include "csrc/engine/fit/sampled_descent.h"
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 
 // Gives each variable to one of the two optimizers. A step is a function of the state before it, so
 // a run that resumes gives the same bits as one that never stopped.
 class Trainer {
  public:
-  Trainer(const Job& job, const Tally& data, const Settings& settings);
+  Trainer(const Engine& engine, const Tally& data, const Settings& settings);
 
   // From the weights of the file.
   static TrainingState first_state(const Formula& formula);
@@ -27,4 +27,4 @@ class Trainer {
   SampledDescent descent_;
 };
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting

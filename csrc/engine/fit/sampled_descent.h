@@ -1,18 +1,21 @@
 #pragma once
 
-#include "csrc/cli/law.h"
-#include "csrc/cli/objective.h"
+#include "csrc/engine/fit/objective.h"
+#include "csrc/engine/law.h"
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 
 // Trains the variables whose gradient comes from samples. Sampling works only where variables are
 // loosely tied, so dividing by their variances comes close to a Newton step. A rate that falls to 0
 // averages out the noise.
 class SampledDescent {
  public:
-  SampledDescent(const Job& job, const Objective& objective, const Settings& settings,
+  SampledDescent(const Engine& engine, const Objective& objective, const Settings& settings,
                  std::vector<int> variables)
-      : job_(job), objective_(objective), settings_(settings), variables_(std::move(variables)) {}
+      : engine_(engine),
+        objective_(objective),
+        settings_(settings),
+        variables_(std::move(variables)) {}
 
   bool has_variables() const { return !variables_.empty(); }
 
@@ -29,10 +32,10 @@ class SampledDescent {
   double scale(const TrainingState& state, int v) const;
   double scaled_dot(const TrainingState& state, const Vector& a, const Vector& b) const;
 
-  const Job& job_;
+  const Engine& engine_;
   const Objective& objective_;
   const Settings& settings_;
   std::vector<int> variables_;
 };
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting

@@ -1,8 +1,8 @@
-#include "csrc/cli/sampled_descent.h"
+#include "csrc/engine/fit/sampled_descent.h"
 
 #include <algorithm>
 
-namespace cmrf::cli {
+namespace cmrf::fitting {
 namespace {
 
 constexpr double kMaxChange = 1;  // of a logit in one step
@@ -31,8 +31,8 @@ void SampledDescent::start(TrainingState& state) const {
 
 void SampledDescent::step(TrainingState& state) const {
   const Vector means =
-      Law(job_, state.logits)
-          .sampled_means(job_.strategy(settings_.seed).on(kernels::Stream::kMeans, state.step),
+      Law(engine_, state.logits)
+          .sampled_means(engine_.strategy(settings_.seed).on(kernels::Stream::kMeans, state.step),
                          settings_.samples);
   Vector gradient(means.size());
   for (const int v : variables_) {
@@ -55,7 +55,7 @@ void SampledDescent::step(TrainingState& state) const {
     state.variance[v] = means[v] * (1 - means[v]);
   }
   state.gradient = std::move(gradient);
-  state.approximate_steps += job_.method().is_exact ? 0 : 1;
+  state.approximate_steps += engine_.method().is_exact ? 0 : 1;
 }
 
 // The variance is that of the step before, since one from the same samples would bias the step.
@@ -73,4 +73,4 @@ double SampledDescent::scaled_dot(const TrainingState& state, const Vector& a,
   return total;
 }
 
-}  // namespace cmrf::cli
+}  // namespace cmrf::fitting
