@@ -52,8 +52,8 @@ def python_call(job: Job) -> Callable[[], Tensor]:
         )
     calls: dict[str, Callable[[], Tensor]] = {
         "sample": partial(cmrf.sample, rules, logits, count, method, evidence=evidence),
-        "marginals": partial(cmrf.marginals, rules, logits, method, count, evidence=evidence),
-        "log_partition": lambda: cmrf.log_partition(rules, logits, method, count, None, evidence)[
+        "marginals": partial(cmrf.marginals, rules, logits, count, method, evidence=evidence),
+        "log_partition": lambda: cmrf.log_partition(rules, logits, count, method, None, evidence)[
             0
         ],
         "sample_spanning_trees": partial(
@@ -96,7 +96,7 @@ def warm_up(device: str) -> None:
     for _ in range(100):
         torch.ones(2**17).sum()
     logits = torch.zeros(2, device=device, requires_grad=True)
-    cmrf.marginals(cmrf.Constraints(2, [[1, 2]]), logits, "cftp").sum().backward()
+    cmrf.marginals(cmrf.Constraints(2, [[1, 2]]), logits, method="cftp").sum().backward()
 
 
 def _time_calls(

@@ -54,7 +54,7 @@ JOBS: dict[str, Callable[[cmrf.Constraints, Tensor], object]] = {
     "`is_extremal`": lambda rules, logits: rules.is_extremal,
     "`nelson`": lambda rules, logits: cmrf.sample(rules, logits, SAMPLES, "nelson", seed=1),
     "`auto`": lambda rules, logits: cmrf.sample(rules, logits, SAMPLES, seed=1),
-    "`log_partition`": lambda rules, logits: cmrf.log_partition(rules, logits, "circuit"),
+    "`log_partition`": lambda rules, logits: cmrf.log_partition(rules, logits, method="circuit"),
 }
 
 

@@ -5,6 +5,16 @@
 // serves one digit for all lanes. Random bits are most of a sampler's work, so a word of coins gets
 // nine, and its few lanes that need more borrow bits that other lanes did not read.
 //
+// Why the lent bits are fair. Lanes come in fours, at the same place in each byte. A lane ends
+// early if there is a 1 among its first seven bits, and then never reads its eighth and ninth. A
+// lane may borrow only if the other three of its four all end early, and it reads their six late
+// bits only if its own nine are all 0. So in each four at most one lane borrows, and only bits that
+// their owners ignore. Now fix the first seven bits of every lane. That settles who may borrow, and
+// leaves all late bits independent and fair. Each lane goes on to read late bits that no other lane
+// reads, and then fresh ones from corrections(). A lane that may not borrow takes those fresh bits
+// sooner, which gives its coin the same law. Each coin therefore has probability p, whatever the
+// other coins are.
+//
 // A stream of bits is addressed by (key, word, group, column, time). It serves that column's coin,
 // or where all variables are drawn, a strip of them. A coin is therefore the same whichever lanes
 // are wanted and however wide a Word is, and can be drawn again.

@@ -115,5 +115,5 @@ class ConstrainedBernoulli(Distribution):
 
     def _means(self, logits: Tensor) -> Tensor:
         return marginals(
-            self.rules, logits, self.method, self.num_samples, None, self.evidence, self.budget
+            self.rules, logits, self.num_samples, self.method, None, self.evidence, self.budget
         )[..., : self.rules.num_vars]

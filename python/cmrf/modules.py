@@ -167,8 +167,8 @@ class ConstrainedMRF(_ConstrainedModule):
     @torch.jit.export
     def marginals(
         self,
-        method: str = "auto",
         num_samples: int = DEFAULT_SAMPLES,
+        method: str = "auto",
         seed: int | None = None,
         evidence: Tensor | None = None,
         budget: int | None = None,
@@ -182,8 +182,8 @@ class ConstrainedMRF(_ConstrainedModule):
     @torch.jit.export
     def log_partition(
         self,
-        method: str = "auto",
         num_samples: int = DEFAULT_SAMPLES,
+        method: str = "auto",
         seed: int | None = None,
         evidence: Tensor | None = None,
         budget: int | None = None,
@@ -197,8 +197,8 @@ class ConstrainedMRF(_ConstrainedModule):
     def log_prob(
         self,
         x: Tensor,
-        method: str = "auto",
         num_samples: int = DEFAULT_SAMPLES,
+        method: str = "auto",
         seed: int | None = None,
         evidence: Tensor | None = None,
         budget: int | None = None,

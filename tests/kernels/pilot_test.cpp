@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kVars = 120;
 
-// From easy rows to ones that need a later rung, or another method.
+// From easy rows to ones that need a longer pilot, or another method.
 std::vector<double> ever_more_confident(int rows) {
   std::vector<double> logits = normal_logits(static_cast<size_t>(rows) * kVars, 1, rows);
   for (int index = 0; index < std::ssize(logits); ++index) {

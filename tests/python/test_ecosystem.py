@@ -1,4 +1,5 @@
 import copy
+import inspect
 import io
 import pickle
 import sys
@@ -287,3 +288,16 @@ def test_another_torch_is_a_clear_error_at_import():
     result = processes.run([sys.executable, "-c", script], status=1)
     assert "ImportError: cmrf was built for torch" in result.stderr
     assert "this is torch 2.99.0" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["sample", "float_sample", "marginals", "log_partition", "log_prob", "contrastive_loss"]
+)
+def test_functions_and_methods_have_the_order_of_the_operators(name):
+    schema = getattr(torch.ops.cmrf, name).default._schema
+    expected = [argument.name for argument in schema.arguments][2:]
+    assert list(inspect.signature(getattr(cmrf, name)).parameters)[2:] == expected
+    if hasattr(cmrf.ConstrainedMRF, name):
+        assert (
+            list(inspect.signature(getattr(cmrf.ConstrainedMRF, name)).parameters)[1:] == expected
+        )

@@ -38,11 +38,11 @@ ESTIMATORS = {
         LAW.covariance @ DIRECTION,
     ),
     "marginals": (
-        lambda logits, method: cmrf.marginals(PATH, logits, method, 3) @ DIRECTION,
+        lambda logits, method: cmrf.marginals(PATH, logits, 3, method) @ DIRECTION,
         LAW.covariance @ DIRECTION,
     ),
     "log_partition": (
-        lambda logits, method: cmrf.log_partition(PATH, logits, method, 1)[0],
+        lambda logits, method: cmrf.log_partition(PATH, logits, 1, method)[0],
         LAW.mean,
     ),
     "entropy": (
@@ -74,7 +74,7 @@ def test_the_backward_pass_draws_fresh_samples():
 def test_one_seed_for_samples_and_their_likelihood_adds_no_bias():
     logits = LOGITS.repeat(ROWS, 1).requires_grad_()
     x = cmrf.sample(PATH, logits, 1, "cftp", seed=1)[0]
-    (nonlinear(x) * cmrf.log_prob(PATH, logits, x, "cftp", 1, seed=1)).sum().backward()
+    (nonlinear(x) * cmrf.log_prob(PATH, logits, x, 1, "cftp", seed=1)).sum().backward()
     assert mean_sigmas(logits.grad, ESTIMATORS["score_function"][1]) < 5
 
 
@@ -94,7 +94,7 @@ def test_circuits_pass_gradcheck_to_second_order():
 @pytest.mark.parametrize("method", ["cftp", "circuit"])
 def test_a_pinned_variable_adds_nothing(method):
     logits = torch.tensor([math.inf, 0.3, -0.4, -math.inf], dtype=torch.float64, requires_grad=True)
-    log_z, error = cmrf.log_partition(PATH, logits, method)
+    log_z, error = cmrf.log_partition(PATH, logits, method=method)
     assert abs(log_z - math.log(1 + math.exp(-0.4))) <= 5 * error + 1e-12
     loss = cmrf.contrastive_loss(PATH, logits, torch.tensor([[1, 0, 1, 0]]), 100, method)
     (loss + log_z).backward()
@@ -169,7 +169,7 @@ class TestPotentials:
         expected = torch.autograd.grad(-law.log_p[:3].mean(), list(model.parameters()))
         for loss in (
             model(VALID[:3], 300_000, method),
-            -model.log_prob(VALID[:3], method, 300_000).mean(),
+            -model.log_prob(VALID[:3], 300_000, method).mean(),
         ):
             torch.testing.assert_close(
                 torch.autograd.grad(loss, list(model.parameters())),
@@ -178,10 +178,10 @@ class TestPotentials:
                 rtol=0,
             )
         torch.testing.assert_close(
-            model.log_prob(VALID, method, 300_000), law.log_p, atol=2 * tolerance, rtol=0
+            model.log_prob(VALID, 300_000, method), law.log_p, atol=2 * tolerance, rtol=0
         )
         torch.testing.assert_close(
-            model.marginals(method, 300_000), law.mean[:4], atol=tolerance, rtol=0
+            model.marginals(300_000, method), law.mean[:4], atol=tolerance, rtol=0
         )
 
     def test_covariance_includes_the_potentials(self):

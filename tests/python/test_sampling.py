@@ -54,8 +54,8 @@ def test_empty_batches(method):
     assert cmrf.sample(cmrf.Constraints(0, []), torch.zeros(0), 3, method).shape == (3, 0)
     logits = torch.zeros(0, 4, requires_grad=True)
     assert cmrf.sample(PATH, logits, 3, method).shape == (3, 0, 4)
-    assert cmrf.marginals(PATH, logits, method).shape == (0, 4)
-    assert cmrf.log_partition(PATH, logits, method)[0].shape == (0,)
+    assert cmrf.marginals(PATH, logits, method=method).shape == (0, 4)
+    assert cmrf.log_partition(PATH, logits, method=method)[0].shape == (0,)
     assert cmrf.contrastive_loss(PATH, logits, torch.zeros(0, 4), 5, method) == 0
     cmrf.float_sample(PATH, logits, 1, method).sum().backward()
     assert logits.grad.shape == (0, 4)
