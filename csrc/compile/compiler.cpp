@@ -9,9 +9,9 @@
 #include "csrc/compile/hopeless.h"
 #include "csrc/compile/portfolio.h"
 #include "csrc/compile/preprocessor.h"
+#include "csrc/compile/scan.h"
 #include "csrc/compile/schedule.h"
 #include "csrc/compile/sharing.h"
-#include "csrc/compile/sweep.h"
 
 namespace cmrf {
 namespace dnnf {
@@ -26,7 +26,7 @@ constexpr int64_t kLongSearchWork = 5'000'000'000;
 constexpr int64_t kThoroughStepWork = 500'000'000;
 
 // With this many literals for each flag of its schedule, a formula is long. The search also has to
-// carry hidden variables, which are almost free to the sweep.
+// carry hidden variables, which are almost free to the scan.
 constexpr int64_t kLong = 200;
 constexpr int64_t kLongWithManyHidden = 25;
 // The search halves a chain this narrow in near-linear time, which gives a far shallower circuit.
@@ -35,7 +35,7 @@ constexpr int32_t kChainFlags = Schedule::kNumFixedFlags + 1;
 constexpr int64_t kStripFlags = 26;
 constexpr int64_t kMaxFlags = 4096;
 
-// The search tends to give smaller and shallower circuits, so the sweep may grow only as the search
+// The search tends to give smaller and shallower circuits, so the scan may grow only as the search
 // keeps failing.
 constexpr int64_t kFirstStatesPerLiteral = 32;
 constexpr int64_t kQuickStates = 1'000'000;
@@ -49,15 +49,15 @@ class Compiler {
       : clauses_(clauses), hidden_(hidden), max_bytes_(max_bytes), budget_(budget) {}
 
   Verdict run() {
-    // On a long counter, even preprocessing takes longer than the sweep.
+    // On a long counter, even preprocessing takes longer than the scan.
     if (4 * std::ranges::count(hidden_, true) > std::ssize(hidden_)) {
-      if (std::optional<Verdict> verdict = sweep_if_long(kLongWithManyHidden)) {
+      if (std::optional<Verdict> verdict = scan_if_long(kLongWithManyHidden)) {
         return std::move(*verdict);
       }
     }
     Preprocessor formula(clauses_, hidden_, budget_);
     std::optional<Verdict> verdict = looks_hopeless(formula.clauses(), hidden_, budget_)
-                                         ? sweep_within(kStripFlags, kMaxStates)
+                                         ? scan_within(kStripFlags, kMaxStates)
                                          : simplify_and_compile(formula);
     if (!verdict) {
       throw OutOfBudget{};
@@ -75,8 +75,8 @@ class Compiler {
     portfolio_ = std::make_unique<Portfolio>(formula.problem(), decompose_work, budget_);
     std::optional<Verdict> verdict =
         search(std::min(kBriefSearchWorkPerLiteral * size, kQuickSearchWork));
-    verdict = verdict ? std::move(verdict) : sweep_if_long(kLong);
-    verdict = verdict ? std::move(verdict) : search_then_sweep(kQuickSearchWork, kQuickStates);
+    verdict = verdict ? std::move(verdict) : scan_if_long(kLong);
+    verdict = verdict ? std::move(verdict) : search_then_scan(kQuickSearchWork, kQuickStates);
     if (verdict) {
       return verdict;
     }
@@ -87,13 +87,13 @@ class Compiler {
       portfolio_ = std::make_unique<Portfolio>(
           formula.problem(), std::max(kThoroughStepWork, decompose_work), budget_);
     }
-    verdict = search_then_sweep(kLongSearchWork, kMaxStates);
+    verdict = search_then_scan(kLongSearchWork, kMaxStates);
     return verdict ? std::move(verdict) : search(kUnlimited);
   }
 
-  std::optional<Verdict> search_then_sweep(int64_t work, int64_t max_states) {
+  std::optional<Verdict> search_then_scan(int64_t work, int64_t max_states) {
     std::optional<Verdict> verdict = search(work);
-    return verdict ? std::move(verdict) : sweep_within(kMaxFlags, max_states);
+    return verdict ? std::move(verdict) : scan_within(kMaxFlags, max_states);
   }
 
   std::optional<Verdict> search(int64_t work) {
@@ -106,13 +106,13 @@ class Compiler {
     return verdict;
   }
 
-  std::optional<Verdict> sweep_within(int64_t max_flags, int64_t max_states) {
+  std::optional<Verdict> scan_within(int64_t max_flags, int64_t max_states) {
     const std::optional<Schedule> schedule = find_schedule(clauses_, hidden_, max_flags, budget_);
     const int64_t bytes = max_bytes_ - (portfolio_ ? portfolio_->bytes() : 0);
-    return schedule ? sweep(*schedule, hidden_, max_states, bytes, budget_) : std::nullopt;
+    return schedule ? scan(*schedule, hidden_, max_states, bytes, budget_) : std::nullopt;
   }
 
-  std::optional<Verdict> sweep_if_long(int64_t literals_per_flag) {
+  std::optional<Verdict> scan_if_long(int64_t literals_per_flag) {
     const int64_t literals = std::ssize(clauses_.items);
     const int64_t max_flags = literals / literals_per_flag;
     if (max_flags <= kChainFlags) {
@@ -123,7 +123,7 @@ class Compiler {
       return std::nullopt;
     }
     const int64_t max_states = std::min(kFirstStatesPerLiteral * literals, kMaxStates);
-    return sweep(*schedule, hidden_, max_states, max_bytes_, budget_);
+    return scan(*schedule, hidden_, max_states, max_bytes_, budget_);
   }
 
   const Ragged& clauses_;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "csrc/compile/gates.h"
-#include "csrc/compile/sweep_orders.h"
+#include "csrc/compile/scan_orders.h"
 #include "csrc/model/cnf.h"
 
 namespace cmrf::dnnf {
@@ -124,7 +124,7 @@ std::optional<Schedule> find_schedule(const Ragged& clauses, const std::vector<b
   const Ragged holders = clauses.transposed(2 * static_cast<int>(hidden.size()));
   const int64_t gate_work = kGateWorkPerLiteral * std::ssize(clauses.items);
   std::optional<Schedule> best;
-  for (const std::vector<int32_t>& shown : sweep_orders(clauses, hidden, budget)) {
+  for (const std::vector<int32_t>& shown : scan_orders(clauses, hidden, budget)) {
     if (std::optional<Schedule> schedule =
             schedule_in_order(shown, Scheduler(clauses, holders, budget),
                               GateFollower(clauses, hidden, gate_work, budget), max_flags)) {

@@ -195,7 +195,7 @@ TEST(Compiler, TakesLinearWorkOnCardinalities) {
   }
 }
 
-TEST(Compiler, SweepsALongGridHoweverItIsNumbered) {
+TEST(Compiler, ScansALongGridHoweverItIsNumbered) {
   const CompileResult by_rows = compile(grid_independent_sets(500, 6));
   ASSERT_EQ(by_rows.status, CompileStatus::kDone);
   EXPECT_LT(by_rows.work, 100'000'000);

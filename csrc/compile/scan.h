@@ -15,7 +15,7 @@ namespace cmrf::dnnf {
 // progress, so a node costs the same however long the formula is.
 //
 // Returns nothing once the states are on course to pass `max_states`, or to outgrow `max_bytes`.
-std::optional<Verdict> sweep(const Schedule& schedule, const std::vector<bool>& hidden,
-                             int64_t max_states, int64_t max_bytes, Budget& budget);
+std::optional<Verdict> scan(const Schedule& schedule, const std::vector<bool>& hidden,
+                            int64_t max_states, int64_t max_bytes, Budget& budget);
 
 }  // namespace cmrf::dnnf

@@ -1,5 +1,5 @@
-// The compiler sweeps only long formulas, so the sweep is also tested on its own.
-#include "csrc/compile/sweep.h"
+// The compiler scans only long formulas, so the scan is also tested on its own.
+#include "csrc/compile/scan.h"
 
 #include <gtest/gtest.h>
 
@@ -11,16 +11,17 @@ namespace {
 
 constexpr int64_t kPlenty = 1'000'000'000;
 
-std::optional<dnnf::Verdict> sweep(const Cnf& cnf, const std::vector<bool>& hidden,
-                                   int64_t max_states = kPlenty, int64_t max_bytes = kPlenty) {
+std::optional<dnnf::Verdict> scan(const Cnf& cnf, const std::vector<bool>& hidden,
+                                  int64_t max_states = kPlenty, int64_t max_bytes = kPlenty) {
   dnnf::Budget budget(dnnf::kUnlimited, {});
   const auto schedule = dnnf::find_schedule(cnf.clauses, hidden, kPlenty, budget);
-  return schedule ? dnnf::sweep(*schedule, hidden, max_states, max_bytes, budget) : std::nullopt;
+  return schedule ? dnnf::scan(*schedule, hidden, max_states, max_bytes, budget) : std::nullopt;
 }
 
-// Returns whether the sweep took the formula.
-bool expect_right_if_swept(const Cnf& cnf, const std::vector<bool>& hidden, std::mt19937& random) {
-  const std::optional<dnnf::Verdict> verdict = sweep(cnf, hidden);
+// Returns whether the scan took the formula.
+bool expect_right_if_scanned(const Cnf& cnf, const std::vector<bool>& hidden,
+                             std::mt19937& random) {
+  const std::optional<dnnf::Verdict> verdict = scan(cnf, hidden);
   if (!verdict) {
     return false;
   }
@@ -32,23 +33,23 @@ bool expect_right_if_swept(const Cnf& cnf, const std::vector<bool>& hidden, std:
   return true;
 }
 
-TEST(Sweep, AgreesWithEnumeration) {
+TEST(Scan, AgreesWithEnumeration) {
   std::mt19937 random(1);
-  int swept_with_hidden = 0;
+  int scanned_with_hidden = 0;
   for (int trial = 0; trial < 3000 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     const Cnf cnf = random_small_cnf(random);
     std::vector<bool> hidden(cnf.num_vars);
-    EXPECT_TRUE(expect_right_if_swept(cnf, hidden, random));
+    EXPECT_TRUE(expect_right_if_scanned(cnf, hidden, random));
     std::generate(hidden.begin(), hidden.end(), [&] { return below(random, 4) == 0; });
     hidden.back() = true;
-    swept_with_hidden += expect_right_if_swept(cnf, hidden, random) ? 1 : 0;
+    scanned_with_hidden += expect_right_if_scanned(cnf, hidden, random) ? 1 : 0;
   }
-  EXPECT_GT(swept_with_hidden, 500);
+  EXPECT_GT(scanned_with_hidden, 500);
 }
 
 // Many long clauses need several words of flags, and layers of several words of lanes.
-TEST(Sweep, AgreesWithEnumerationOnWideFormulasWithGates) {
+TEST(Scan, AgreesWithEnumerationOnWideFormulasWithGates) {
   constexpr int kShown = 10;
   std::mt19937 random(2);
   for (int trial = 0; trial < 30 && !HasFailure(); ++trial) {
@@ -68,23 +69,23 @@ TEST(Sweep, AgreesWithEnumerationOnWideFormulasWithGates) {
     }
     std::vector<bool> hidden(kShown);
     hidden.resize(cnf.num_vars, true);
-    EXPECT_TRUE(expect_right_if_swept(cnf, hidden, random));
+    EXPECT_TRUE(expect_right_if_scanned(cnf, hidden, random));
   }
 }
 
-TEST(Sweep, DeclinesAHiddenVariableThatIsNoGate) {
+TEST(Scan, DeclinesAHiddenVariableThatIsNoGate) {
   Cnf cnf{3};
   cnf.add({1, 3});
   cnf.add({2, -3});
-  EXPECT_FALSE(sweep(cnf, {false, false, true}).has_value());
+  EXPECT_FALSE(scan(cnf, {false, false, true}).has_value());
 }
 
-TEST(Sweep, StopsAtItsLimits) {
+TEST(Scan, StopsAtItsLimits) {
   const Cnf cnf = pigeonhole(6, 6);
   const std::vector<bool> hidden(cnf.num_vars);
-  EXPECT_TRUE(sweep(cnf, hidden).has_value());
-  EXPECT_FALSE(sweep(cnf, hidden, 100).has_value());
-  EXPECT_FALSE(sweep(cnf, hidden, kPlenty, 10'000).has_value());
+  EXPECT_TRUE(scan(cnf, hidden).has_value());
+  EXPECT_FALSE(scan(cnf, hidden, 100).has_value());
+  EXPECT_FALSE(scan(cnf, hidden, kPlenty, 10'000).has_value());
 }
 
 }  // namespace

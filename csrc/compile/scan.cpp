@@ -1,4 +1,4 @@
-#include "csrc/compile/sweep.h"
+#include "csrc/compile/scan.h"
 
 #include <algorithm>
 #include <bit>
@@ -76,9 +76,9 @@ class Layer {
   std::vector<int32_t> slots_;
 };
 
-class Sweep {
+class Scan {
  public:
-  Sweep(const Schedule& schedule, const std::vector<bool>& hidden, Budget& budget)
+  Scan(const Schedule& schedule, const std::vector<bool>& hidden, Budget& budget)
       : schedule_(schedule),
         hidden_(hidden),
         budget_(budget),
@@ -215,9 +215,9 @@ class Sweep {
 
 }  // namespace
 
-std::optional<Verdict> sweep(const Schedule& schedule, const std::vector<bool>& hidden,
-                             int64_t max_states, int64_t max_bytes, Budget& budget) {
-  return Sweep(schedule, hidden, budget).run(max_states, max_bytes);
+std::optional<Verdict> scan(const Schedule& schedule, const std::vector<bool>& hidden,
+                            int64_t max_states, int64_t max_bytes, Budget& budget) {
+  return Scan(schedule, hidden, budget).run(max_states, max_bytes);
 }
 
 }  // namespace cmrf::dnnf

@@ -1,4 +1,4 @@
-#include "csrc/compile/sweep_orders.h"
+#include "csrc/compile/scan_orders.h"
 
 #include <algorithm>
 #include <ranges>
@@ -63,8 +63,8 @@ std::vector<int32_t> breadth_first(const Ragged& clauses, const Ragged& occurren
 
 }  // namespace
 
-std::vector<std::vector<int32_t>> sweep_orders(const Ragged& clauses,
-                                               const std::vector<bool>& hidden, Budget& budget) {
+std::vector<std::vector<int32_t>> scan_orders(const Ragged& clauses,
+                                              const std::vector<bool>& hidden, Budget& budget) {
   const int num_vars = static_cast<int>(hidden.size());
   budget.spend(8 * int64_t{num_vars} + 16 * std::ssize(clauses.items));
   const Ragged occurrences = clauses_by_variable(num_vars, clauses);
