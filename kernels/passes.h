@@ -5,8 +5,8 @@
 // vectorize. A pass whose columns are each more than a few operations says so in column_work().
 //
 // A team pass is for work on an item that comes in phases, each of which needs the last. A back end
-// calls pass.run(team, item) with a team as tile.h describes: a block on CUDA, and one thread on
-// the CPU. The pass says how many members a phase can use, and how much work an item is.
+// calls pass.run(team, item) with a team as tile.h describes: a block on CUDA, and mostly one
+// thread on the CPU. The pass says how many members a phase can use, and how much work an item is.
 #pragma once
 
 #include <variant>

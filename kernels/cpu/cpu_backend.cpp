@@ -14,6 +14,10 @@ constexpr int64_t kCacheLinePair = 128;
 // Waking a thread costs about as much as a pass over this many words, or a tile step of this size.
 constexpr int64_t kWorkPerThread = 4096;
 
+// A team pass with one item wakes the other threads anew for each phase, which takes this much work
+// to pay.
+constexpr int64_t kWorkForHelpers = 1 << 19;
+
 }  // namespace
 
 std::vector<const InstructionSet*> supported_instruction_sets() {
@@ -61,8 +65,15 @@ void CpuBackend::run(const Pass& pass) {
       pass);
   const int64_t workers =
       std::min({int64_t{threads_.count}, spans, ceil_div(work, kWorkPerThread)});
+  if (spans == 1 && work >= kWorkForHelpers) {
+    const auto run = [](const void* pool, void (*share)(const void*, int), const void* context) {
+      const auto* threads = static_cast<const Threads*>(pool);
+      threads->run(threads->count, [&](int thread) { share(context, thread); });
+    };
+    return set_.run_pass(pass, 0, 1, {threads_.count, &threads_, run});
+  }
   run_workers(static_cast<int>(workers), [&](int worker) {
-    set_.run_pass(pass, spans * worker / workers, spans * (worker + 1) / workers);
+    set_.run_pass(pass, spans * worker / workers, spans * (worker + 1) / workers, {});
   });
 }
 

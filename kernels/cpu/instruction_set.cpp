@@ -63,6 +63,32 @@ struct SoloTeam {
   static CMRF_INLINE void merge(Word& target, Word word) { target |= word; }
 };
 
+// The team of a team pass: one thread, which wakes its helpers for a phase that is wide enough.
+struct PassTeam {
+  const Helpers& helpers;
+
+  static CMRF_INLINE int size() { return 1; }
+
+  // Indices can differ much in their work, so the threads take short runs of them in turn.
+  template <class Phase>
+  CMRF_INLINE void each(int begin, int end, Phase phase) const {
+    constexpr int kRun = 16;
+    constexpr int kNarrowestShared = 128;
+    if (helpers.count == 1 || end - begin < kNarrowestShared) {
+      return SoloTeam<Lanes>::each(begin, end, phase);
+    }
+    const auto share = [&](int thread) {
+      for (int first = begin + thread * kRun; first < end; first += helpers.count * kRun) {
+        SoloTeam<Lanes>::each(first, smaller(first + kRun, end), phase);
+      }
+    };
+    helpers.run(
+        helpers.pool,
+        [](const void* context, int thread) { (*static_cast<decltype(&share)>(context))(thread); },
+        &share);
+  }
+};
+
 template <Program kProgram, class Coins, class Word>
 __attribute__((noinline)) void run_program(const TileLaunch& launch, Tile<Word> tile,
                                            Word* scratch) {
@@ -106,12 +132,13 @@ void evaluate(const CircuitLaunch& launch, int first, int rows, void* scratch) {
 }
 
 template <class TypedPass>
-__attribute__((noinline)) void run_if_held(const Pass& any_pass, int64_t begin, int64_t end) {
+__attribute__((noinline)) void run_if_held(const Pass& any_pass, int64_t begin, int64_t end,
+                                           const Helpers& helpers) {
   if (const TypedPass* held = std::get_if<TypedPass>(&any_pass)) {
     const TypedPass pass = *held;
     for (int64_t index = begin; index < end; ++index) {
       if constexpr (TeamPass<TypedPass>) {
-        SoloTeam<Lanes> team;
+        PassTeam team{helpers};
         pass.run(team, static_cast<int>(index));
       } else {
         const int spans = ceil_div<int>(pass.columns, kCpuSpan);
@@ -125,8 +152,9 @@ __attribute__((noinline)) void run_if_held(const Pass& any_pass, int64_t begin, 
 
 // std::visit would bring code with external linkage.
 template <class... TypedPasses>
-void run_any_pass(const std::variant<TypedPasses...>& pass, int64_t begin, int64_t end) {
-  (run_if_held<TypedPasses>(pass, begin, end), ...);
+void run_any_pass(const std::variant<TypedPasses...>& pass, int64_t begin, int64_t end,
+                  const Helpers& helpers) {
+  (run_if_held<TypedPasses>(pass, begin, end, helpers), ...);
 }
 
 }  // namespace

@@ -126,6 +126,29 @@ TEST(SameNumbers, FromSpanningTreesOnEveryBackend) {
   on_every_backend([&](Backend& backend) { EXPECT_EQ(results(backend), expected); });
 }
 
+// The phases are wide enough for all threads of a CPU to share the one row, and take several
+// launches.
+TEST(SameNumbers, FromOneDenseGraphOnEveryBackend) {
+  constexpr int kNodes = 140;
+  std::vector<int64_t> tails;
+  std::vector<int64_t> heads;
+  for (int head = 0; head < kNodes; ++head) {
+    for (int tail = 0; tail < head; ++tail) {
+      tails.push_back(tail);
+      heads.push_back(head);
+    }
+  }
+  on_every_backend([&](Backend& backend) {
+    const TreeGraph graph({tails, heads}, std::nullopt, std::nullopt, uploader_of(backend));
+    const DeviceArray<double> zeros(backend, std::ssize(tails));
+    const DeviceArray<double> marginals(backend, std::ssize(tails));
+    tree_marginals(backend, graph.problem({zeros.data(), true}, 1), nullptr, marginals.data());
+    for (const double marginal : marginals.to_host()) {
+      ASSERT_NEAR(marginal, 2.0 / kNodes, 1e-12);  // by symmetry
+    }
+  });
+}
+
 // The rows differ so much that the pilot passes some and not others.
 TEST(SameSamples, BesideAPilotOnEveryBackend) {
   constexpr int kVars = 100;
