@@ -30,7 +30,7 @@ ensure_headers = @$(CXX) -I$(TOOLS)/usr/include -std=c++20 -E $(addprefix -inclu
   || cmake/unpack_packages $(TOOLS) $(2) >/dev/null 2>&1 || true
 export CMAKE_PREFIX_PATH := $(if $(CMAKE_PREFIX_PATH),$(CMAKE_PREFIX_PATH):)$(TOOLS)/usr
 
-.PHONY: library command demo test cuda-check bench install configure command-libraries test-libraries
+.PHONY: library command demo test cuda-check bench install configure zlib command-libraries test-libraries
 
 library demo: TARGET_FLAGS = -DCMRF_COMMAND=OFF
 library: configure
@@ -38,7 +38,7 @@ library: configure
 
 # Needs no LibTorch, and Python only if CMake is too old.
 command: python := $(PYTHON)
-command: command-libraries
+command: zlib command-libraries
 	$(ensure_cmake)
 	cmake -S . -B $(BUILD)/command -DCMRF_TORCH=OFF -DCMRF_COMMAND=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/command --parallel $(JOBS)
@@ -77,10 +77,13 @@ install: command-libraries configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target cmrf_installable
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
 
-configure: $(environment)
+configure: $(environment) zlib
 	$(ensure_cmake)
 	cmake -S . -B $(BUILD) -DPython_EXECUTABLE=$(python) $(if $(TORCH_ROOT),-DTORCH_ROOT="$(TORCH_ROOT)") \
 	  $(TARGET_FLAGS) $(CMAKE_FLAGS)
+
+zlib:
+	$(call ensure_headers,zlib.h,zlib1g-dev)
 
 command-libraries:
 	$(call ensure_headers,CLI/CLI.hpp nlohmann/json.hpp,libcli11-dev nlohmann-json3-dev)

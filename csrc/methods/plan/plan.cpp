@@ -140,9 +140,12 @@ std::string Plan::describe(const Poll& poll) const {
                             " variables in no clause: drawn independently");
   for (const PartPlan& part : parts_) {
     const Subformula& piece = part.piece();
-    text += piece.clauses.size() == 0 ? concat("\n", first_hidden_, " variables in a given ")
-                                      : concat("\n", piece.columns.size(), " variables in ",
-                                               piece.clauses.size(), " clauses: ");
+    // The clauses that restate a given circuit are not planned, and its hidden variables are its
+    // nodes.
+    const bool is_only_a_circuit = piece.clauses.size() == 0;
+    text += is_only_a_circuit ? concat("\n", first_hidden_, " variables in a given ")
+                              : concat("\n", piece.columns.size(), " variables in ",
+                                       piece.clauses.size(), " clauses: ");
     const Effort effort = part.needs_circuit(poll) ? Effort::kFull : Effort::kPlanned;
     if (const LevelledCircuit* circuit = part.compiled(effort, poll)) {
       text += concat(
