@@ -46,8 +46,9 @@ void query_exactly(Backend& backend, const InputsView& inputs,
                    std::span<const kernels::CircuitView* const> circuits, kernels::Query query,
                    const double* direction, double* out, double* digits) {
   const methods::Problem problem = inputs.problem(1);
-  methods::query_circuit(backend, problem, inputs.plan->loose_circuit(), query, direction, out,
-                         digits);
+  if (const kernels::CircuitView& loose = inputs.plan->loose_circuit(); loose.num_vars > 0) {
+    methods::query_circuit(backend, problem, loose, query, direction, out, digits);
+  }
   for (const kernels::CircuitView* circuit : circuits) {
     methods::query_circuit(backend, problem, *circuit, query, direction, out, digits);
   }

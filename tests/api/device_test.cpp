@@ -79,6 +79,35 @@ TEST_P(OnDevice, GradientsAndLogPartitionMatchTheCpu) {
   }
 }
 
+// Part of the arithmetic of masks is done on the host, so these calls move between the two the
+// most.
+TEST_P(OnDevice, MasksAndPinsMatchTheCpu) {
+  const Constraints plain = ConstraintBuilder(6).exactly_one({1, 2, 3}).clause({3, 4, -5}).build();
+  const Graph graph{at::triu_indices(4, 4, 1)};
+  for (const Constraints& rules :
+       {plain, plain.with_potentials(at::tensor({0, 3}).view({2, 1}), {{4, 6}})}) {
+    const at::Tensor weights = at::randn({3, rules.num_features()}, at::kDouble);
+    weights[0].narrow(0, 0, 3).fill_(-1e30);
+    weights[1][-1] = 1e9;
+    weights[2][3] = -INFINITY;
+    const at::Tensor data = sample(rules, weights, 4);
+    const at::Tensor trees = sample_spanning_trees(graph, weights.narrow(1, 0, 6), 1)[0];
+    const auto results = [&](at::Device where) {
+      const at::Tensor logits = weights.to(where).clone().requires_grad_();
+      const Options options{.seed = 3};
+      const at::Tensor values =
+          at::stack({log_prob(rules, logits, data.to(where), 64, options).sum(),
+                     marginals(rules, logits, 64, options).square().sum(),
+                     contrastive_loss(rules, logits, data.to(where), 64, options),
+                     spanning_tree_nll(graph, logits.narrow(1, 0, 6), trees.to(where)).sum()});
+      values.sum().backward();
+      return at::cat({values, logits.grad().view(-1)}).cpu();
+    };
+    EXPECT_TRUE(results(device()).allclose(results(at::kCPU), 1e-9, 1e-9));
+    expect_same_samples(rules, weights, 100, {.seed = 1});
+  }
+}
+
 TEST_P(OnDevice, StepsAndChecksMatchTheCpu) {
   const Constraints rules = mixed_rules();
   const Constraints counted = ConstraintBuilder(60).at_most(3, {1, 2, 3, 4, 5, 6, 7}).build();

@@ -62,7 +62,7 @@ TEST_F(Calls, CircuitStep) {
   const Constraints rules = ConstraintBuilder(100).exactly(10, all).build();
   const at::Tensor logits = at::randn({256, 100});
   const at::Tensor x = sample(rules, logits, 1)[0].cuda();
-  expect_step_within("circuit_step", {53, 12}, logits.cuda(),
+  expect_step_within("circuit_step", {47, 10}, logits.cuda(),
                      [&](const at::Tensor& leaf) { return log_prob(rules, leaf, x); });
 }
 

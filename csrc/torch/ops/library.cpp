@@ -69,6 +69,8 @@ TORCH_LIBRARY(cmrf, library) {
       library,
       "log_prob" + inputs + "Tensor x, SymInt num_samples=4096, " + options + ") -> Tensor",
       log_prob);
+  define_random(library, "entropy" + inputs + "SymInt num_samples=4096, " + options + ") -> Tensor",
+                entropy);
   define_random(library,
                 "resample(Tensor x, Tensor mask, Tensor logits, SymInt? seed=None) -> Tensor",
                 resample);
@@ -108,6 +110,7 @@ TORCH_LIBRARY(cmrf, library) {
   define_kernel(library, "spanning_tree_log_partition" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_marginals" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_covariance" + graph + "Tensor direction) -> Tensor");
+  define_kernel(library, "spanning_tree_log_prob" + graph + "Tensor trees) -> Tensor");
   define_kernel(library, "checked_spanning_trees" + graph + "Tensor data) -> Tensor");
   define_kernel(library, "spanning_trees_keyed" + graph +
                              "Tensor key, SymInt num_samples, str method, int? budget) -> Tensor");
@@ -121,6 +124,10 @@ TORCH_LIBRARY(cmrf, library) {
   define_kernel(library, "marginals" + keyed + ") -> Tensor");
   define_kernel(library, "covariance" + keyed + ", Tensor direction) -> Tensor");
   define_kernel(library, "log_partition" + keyed + ") -> (Tensor, Tensor)");
+  define_kernel(library, "log_prob" + keyed + ", Tensor features) -> Tensor");
+  define_kernel(library, "contrast" + keyed + ", Tensor data) -> (Tensor, Tensor)");
+  define_kernel(library, "entropy" + keyed + ") -> Tensor");
+  define_kernel(library, "entropy_gradient" + keyed + ") -> Tensor");
   define_kernel(library, "coins_keyed(Tensor logits, Tensor key, SymInt num_samples) -> Tensor");
   define_kernel(library, "violations(Tensor[] plan, Tensor x) -> Tensor");
   define_kernel(library, "violations_backward(Tensor[] plan, Tensor x, Tensor gradient) -> Tensor");

@@ -99,23 +99,6 @@ Tensor entropy_gradient(TensorList plan, const Tensor& logits, const OptionalTen
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(cmrf, library) {
-  library.def(torch::schema("entropy(Tensor[] plan, Tensor logits, SymInt num_samples=4096, "
-                            R"(str method="auto", SymInt? seed=None, Tensor? evidence=None, )"
-                            "int? budget=None) -> Tensor",
-                            c10::AliasAnalysisKind::CONSERVATIVE),
-              reporting_errors(entropy),
-              {at::Tag::nondeterministic_seeded, at::Tag::pt2_compliant_tag});
-  const std::string keyed =
-      "_keyed(Tensor[] plan, Tensor logits, Tensor? evidence, Tensor key, SymInt num_samples, "
-      "str method, int? budget";
-  for (const std::string& schema :
-       {"log_prob" + keyed + ", Tensor features) -> Tensor",
-        "contrast" + keyed + ", Tensor data) -> (Tensor, Tensor)",
-        "entropy" + keyed + ") -> Tensor", "entropy_gradient" + keyed + ") -> Tensor",
-        std::string("spanning_tree_log_prob(Tensor edge_index, Tensor logits, int? num_nodes, "
-                    "int? root, Tensor trees) -> Tensor")}) {
-    library.def(schema.c_str(), {at::Tag::cudagraph_unsafe, at::Tag::pt2_compliant_tag});
-  }
   register_kernels(library, "log_prob_keyed", log_prob_kernel, log_prob_meta);
   register_kernels(library, "contrast_keyed", contrast, contrast_meta);
   register_kernels(library, "entropy_keyed", entropy_kernel, entropy_meta);
