@@ -74,7 +74,7 @@ struct FitOptions {
 struct Fit {
   at::Tensor logits;  ///< double [n], on the device of the data
   int64_t steps;
-  bool has_converged;
+  bool has_converged;  ///< where samples were used: the last gradient was within their noise
 };
 
 /// The logits under which `data`, of shape [rows, n], is most likely, as `cmrf train` finds them.

@@ -67,6 +67,7 @@ struct SoloTeam {
 struct PassTeam {
   const Helpers& helpers;
 
+  // Helpers come and go, so a pass that divides its work by the team's size should not count them.
   static CMRF_INLINE int size() { return 1; }
 
   // Indices can differ much in their work, so the threads take short runs of them in turn.

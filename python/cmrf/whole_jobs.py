@@ -19,6 +19,7 @@ class Fit(NamedTuple):
     """float64 [n], on the device of the data."""
     steps: int
     has_converged: bool
+    """Where samples were used: whether the last gradient was within their noise."""
 
 
 def fit(

@@ -1,6 +1,8 @@
 import itertools
 import math
+import os
 import random
+from pathlib import Path
 
 import pytest
 import torch
@@ -204,3 +206,19 @@ def test_opcheck():
         assert set(torch.library.opcheck(operator.default, (EDGES, logits, *more)).values()) == {
             "SUCCESS"
         }
+
+
+def test_a_buffer_that_holds_graph_after_graph_gets_each_and_keeps_few():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    # A path with one more edge, which closes a cycle. Any edge of the cycle may be left out.
+    nodes = torch.arange(2000)
+    edges = torch.stack([nodes, (nodes + 1) % 2000])
+    for length in range(3, 600):
+        if length == 100:
+            before = resident_bytes()
+        edges[:, -1] = torch.tensor([0, length - 1])
+        log_z = cmrf.spanning_tree_log_partition(edges, torch.zeros(2000, dtype=torch.float64))
+        assert log_z.exp().item() == pytest.approx(length)
+    assert resident_bytes() - before < 20 << 20  # Keeping them all takes several times that.

@@ -3,8 +3,6 @@
 
 #include <c10/core/Device.h>
 
-#include <unordered_map>
-
 #include "csrc/methods/plan/upload.h"
 #include "kernels/backend.h"
 
@@ -27,27 +25,6 @@ class DeviceCopies {
  private:
   struct State;
   std::shared_ptr<State> state_;
-};
-
-// An object with arrays on a device, for each device on which it has been asked for.
-template <class T>
-class OnEachDevice {
- public:
-  // On first use it is made as T(arguments..., uploader). It is then ready for the current stream.
-  template <class... Arguments>
-  std::shared_ptr<const T> get(c10::Device device, const Arguments&... arguments) {
-    auto found = made_.find(device);
-    if (found == made_.end()) {
-      const DeviceCopies copies(device);
-      auto object = std::make_shared<const T>(arguments..., copies.uploader());
-      found = made_.try_emplace(device, copies, std::move(object)).first;
-    }
-    found->second.first.share_with_current_stream();
-    return found->second.second;
-  }
-
- private:
-  std::unordered_map<c10::Device, std::pair<DeviceCopies, std::shared_ptr<const T>>> made_;
 };
 
 }  // namespace cmrf::ops

@@ -30,15 +30,17 @@ Tensor remembered_host_copy(const Tensor& tensor) {
   }
   static std::mutex mutex;
   static auto& copies = *new std::unordered_map<const c10::TensorImpl*, Copy>();
-  const std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   const c10::TensorImpl* key = tensor.unsafeGetTensorImpl();
   if (const auto found = copies.find(key);
       found != copies.end() && found->second.is_current_for(tensor)) {
     return found->second.on_host;
   }
-  std::erase_if(copies, [](const auto& entry) { return entry.second.source.expired(); });
+  lock.unlock();  // The copy waits for the device, and other threads need not.
   Copy copy{decltype(Copy::source)(tensor.getIntrusivePtr()), tensor.storage().getWeakStorageImpl(),
             tensor.const_data_ptr(), tensor._version(), tensor.cpu()};
+  lock.lock();
+  std::erase_if(copies, [](const auto& entry) { return entry.second.source.expired(); });
   return copies.insert_or_assign(key, std::move(copy)).first->second.on_host;
 }
 

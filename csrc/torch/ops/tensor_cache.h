@@ -13,7 +13,11 @@
 namespace cmrf::ops {
 
 // Entries are found by content, so tensors that were changed in place never meet a stale one.
-template <class Value>
+//
+// An entry lives as long as the storage of a tensor that it was asked for with. A storage may come
+// to hold many contents, so past kMostEntries the entry that has gone unused for longest is dropped
+// too.
+template <class Value, size_t kMostEntries = SIZE_MAX>
 class TensorCache {
  public:
   // Never destroyed: its device memory must not be freed after CUDA has shut down.
@@ -35,6 +39,7 @@ class TensorCache {
   auto with_value(TensorList content, size_t hash, const Tensor& owner, Use use) {
     const std::scoped_lock lock(mutex_);
     Entry& entry = find_or_add(content, hash);
+    entry.last_use = ++clock_;
     const Owner storage = owner.storage().getWeakStorageImpl();
     if (std::ranges::find(entry.owners, storage) == entry.owners.end()) {
       entry.forget_dead_owners();
@@ -51,6 +56,7 @@ class TensorCache {
     std::vector<std::string> content;
     std::vector<Owner> owners;
     Value value;
+    uint64_t last_use = 0;
 
     void forget_dead_owners() {
       std::erase_if(owners, [](const Owner& owner) { return owner.expired(); });
@@ -62,6 +68,10 @@ class TensorCache {
       if (std::ranges::equal(at->second.content, content, {}, {}, raw_bytes)) {
         return at->second;
       }
+    }
+    if (entries_.size() == kMostEntries) {
+      entries_.erase(std::ranges::min_element(entries_, {},
+                                              [](const auto& at) { return at.second.last_use; }));
     }
     Entry entry;
     for (const Tensor& tensor : content) {
@@ -86,7 +96,8 @@ class TensorCache {
 
   std::mutex mutex_;
   std::unordered_multimap<size_t, Entry> entries_;
-  size_t uses_ = 0;
+  size_t uses_ = 0;  // since unowned entries were last dropped
+  uint64_t clock_ = 0;
 };
 
 }  // namespace cmrf::ops

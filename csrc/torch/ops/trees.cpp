@@ -1,5 +1,3 @@
-#include <map>
-
 #include "csrc/methods/trees/tree_graph.h"
 #include "csrc/methods/trees/tree_masks.h"
 #include "csrc/torch/ops/call.h"
@@ -23,20 +21,40 @@ void check_shapes(const Tensor& edge_index, const Tensor& logits) {
   check_last_size(logits, "logits", edge_index.sym_size(1), "edge");
 }
 
-// One set of edges has other trees for another root, or with more nodes.
-using CachedGraphs = std::map<std::pair<Node, Node>, OnEachDevice<TreeGraph>>;
+// A data set may have millions of graphs, and they can all be slices of one tensor.
+constexpr size_t kCachedGraphs = 32;
+
+struct GraphOnDevice {
+  GraphOnDevice(const Edges& edges, Node num_nodes, Node root, c10::Device device)
+      : copies(device), graph(edges, num_nodes, root, copies.uploader()) {}
+
+  DeviceCopies copies;
+  TreeGraph graph;
+};
+
+// The cache holds only a place for the graph, so that preparing a large one stops no other thread.
+using GraphSlot = std::shared_ptr<Lazy<GraphOnDevice>>;
 
 std::shared_ptr<const TreeGraph> graph_of(const Tensor& edge_index, const Tensor& logits,
                                           Node num_nodes, Node root) {
   check_shapes(edge_index, logits);
-  const Tensor content = edge_index.to(at::kCPU, at::kLong).contiguous();
-  return TensorCache<CachedGraphs>::instance().with_value(
-      content, std::hash<std::string_view>{}(raw_bytes(content)), edge_index,
-      [&](CachedGraphs& graphs) {
-        return with_edges(content, "edge_index", [&](const Edges& edges) {
-          return graphs[{num_nodes, root}].get(logits.device(), edges, num_nodes, root);
-        });
+  const c10::Device device = logits.device();
+  const Tensor ends = edge_index.to(at::kCPU, at::kLong).contiguous();
+  const Tensor options = at::tensor(at::IntArrayRef{
+      int64_t{num_nodes.has_value()}, num_nodes.value_or(0), int64_t{root.has_value()},
+      root.value_or(0), int64_t{device.is_cuda()}, int64_t{device.index()}});
+  const GraphSlot slot = TensorCache<GraphSlot, kCachedGraphs>::instance().with_value(
+      {ends, options}, std::hash<std::string_view>{}(raw_bytes(ends)), edge_index,
+      [](GraphSlot& cached) {
+        return cached ? cached : cached = std::make_shared<Lazy<GraphOnDevice>>();
       });
+  const GraphOnDevice& made = slot->get([&] {
+    return with_edges(ends, "edge_index", [&](const Edges& edges) {
+      return GraphOnDevice(edges, num_nodes, root, device);
+    });
+  });
+  made.copies.share_with_current_stream();
+  return {slot, &made.graph};
 }
 
 // The checked arguments of one call, as the kernels want them.

@@ -31,18 +31,20 @@ std::string count(TensorList plan) {
   const auto model = model_of(plan, at::kCPU);
   const Formula& formula = model->formula();
   require_no_potentials(formula, "count");
-  require(
-      !formula.is_weighted() && formula.multiplier.whole,
-      "these rules have a file's weights, so their count is no whole number; use log_partition, "
-      "or read the file with weights=False");
+  const std::optional<WholeNumber>& factor = formula.multiplier.whole;
+  if (formula.is_weighted() || !factor) {
+    reject(
+        "count takes no weights other than 0 and 1, and only a whole multiplier; use "
+        "log_partition, "
+        "or read the file with weights=False");
+  }
   const auto backend = make_backend(at::kCPU);
   const Engine engine(*model, *backend, methods::kCircuit, 0);
   try {
     const Law law(engine, FileWeights(formula).logits);
     const double log_count =
         law.log_partition(engine.strategy(0), 1).value + formula.multiplier.log;
-    if (auto digits = exact_count(engine.plan().host(), *formula.multiplier.whole, log_count,
-                                  poll_interrupt)) {
+    if (auto digits = exact_count(engine.plan().host(), *factor, log_count, poll_interrupt)) {
       return *std::move(digits);
     }
   } catch (const UnsatisfiableError&) {
