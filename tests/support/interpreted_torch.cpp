@@ -98,7 +98,7 @@ const Tensor& resize_result(const Tensor& tensor, at::IntArrayRef shape,
     impl.set_sizes_contiguous(shape);
     impl.set_storage_offset(0);
   }
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): ATen fixes the signature.
 }
 
 // A tensor on the host with the same values and strides. Its storage ends at its last element.
