@@ -41,7 +41,7 @@ void check_round_trips(std::string_view text, const Formula& formula,
   }
   std::vector<double> logits(formula.num_vars);
   for (int v = 0; v < formula.num_vars; ++v) {
-    logits[v] = std::pow(-3.0, (v + text.size()) % 24) / 7;
+    logits[v] = std::pow(-3.0, (v + text.size()) % 23) / 7;  // up to half of the limit on weights
   }
   const Formula again = parse_dimacs(with_logits(text, formula, logits), "again.cnf",
                                      {.projection = options.projection});
