@@ -53,8 +53,6 @@ inline constexpr Operator<Tensor(TensorList, const Tensor&, const Tensor&)> viol
     "cmrf::violations_backward"};
 inline constexpr Operator<Tensor(const Tensor&, const Tensor&, SymInt)> coins_keyed{
     "cmrf::coins_keyed"};
-inline constexpr Operator<Tensor(TensorList, const Tensor&, const OptionalTensor&, const Tensor&)>
-    data_mean{"cmrf::data_mean"};
 inline constexpr Operator<Tensor(TensorList)> file_log_weights{"cmrf::file_log_weights"};
 
 // Sizes that follow from the shapes of a plan's tensors, so that tracing knows them too.

@@ -2,7 +2,7 @@
 
 #include "csrc/engine/exact_count.h"
 #include "csrc/engine/fit/trainer.h"
-#include "csrc/torch/ops/call.h"
+#include "csrc/torch/ops/assignments.h"
 #include "csrc/torch/ops/composite.h"
 #include "csrc/torch/ops/device.h"
 
@@ -17,11 +17,9 @@ void require_no_potentials(const Formula& formula, const char* name) {
 }
 
 // Checks every row against the rules too.
-fitting::Tally tally_of(TensorList plan, const Tensor& data) {
-  const int64_t rows = data.size(0);
-  const Tensor any_logits = data.new_zeros({data.size(1)}, at::kDouble);
-  const Tensor ones =
-      (data_mean(plan, any_logits, std::nullopt, data) * rows).round().to(at::kCPU, at::kLong);
+fitting::Tally tally_of(const Call& call, const Tensor& logits, const Tensor& data) {
+  const auto [counts, rows] = count_data(call, logits, data);
+  const Tensor ones = counts.cpu();
   return {rows, {ones.const_data_ptr<int64_t>(), ones.const_data_ptr<int64_t>() + ones.numel()}};
 }
 
@@ -35,8 +33,7 @@ std::string count(TensorList plan) {
   if (formula.is_weighted() || !factor) {
     reject(
         "count takes no weights other than 0 and 1, and only a whole multiplier; use "
-        "log_partition, "
-        "or read the file with weights=False");
+        "log_partition, or read the file with weights=False");
   }
   const auto backend = make_backend(at::kCPU);
   const Engine engine(*model, *backend, methods::kCircuit, 0);
@@ -57,9 +54,10 @@ std::string count(TensorList plan) {
 std::tuple<Tensor, int64_t, bool> fit(TensorList plan, const Tensor& data, double prior,
                                       int64_t steps, std::optional<int64_t> num_samples,
                                       std::string_view method, Seed seed, Budget budget) {
-  const c10::DeviceGuard guard(data.device());
-  const auto model = model_of(plan, data.device());
-  const Formula& formula = model->formula();
+  const Tensor no_pins =
+      at::zeros_symint({PlanShape(plan).num_features}, data.options().dtype(at::kDouble));
+  const Call call(plan, no_pins, std::nullopt);
+  const Formula& formula = call.formula();
   require_no_potentials(formula, "fit");
   require(data.dim() == 2 && data.size(1) == formula.num_vars, "data must have shape [rows, ",
           formula.num_vars, "], got ", data.sizes());
@@ -68,15 +66,14 @@ std::tuple<Tensor, int64_t, bool> fit(TensorList plan, const Tensor& data, doubl
   require(steps >= 1 && steps <= Settings::kMaxSteps, "steps must be 1 to ", Settings::kMaxSteps,
           ", got ", steps);
   const methods::Strategy strategy = parse_strategy(draw_key(std::move(seed)), method, budget);
-  const fitting::Tally tally = tally_of(plan, data);
+  const fitting::Tally tally = tally_of(call, no_pins, data);
   const Settings settings{
       .seed = static_cast<int64_t>(strategy.key),
       .steps = steps,
       .samples = checked_samples(num_samples.value_or(fitting::default_samples(tally.rows)), 1),
       .prior = prior};
 
-  const auto backend = make_backend(data.device());
-  const Engine engine(*model, *backend, *strategy.method, strategy.budget);
+  const Engine engine(call.model(), call.backend(), *strategy.method, strategy.budget);
   const Trainer trainer(engine, tally, settings);
   fitting::TrainingState state = Trainer::first_state(formula);
   while (!trainer.is_finished(state)) {
