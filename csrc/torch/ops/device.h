@@ -27,4 +27,23 @@ class DeviceCopies {
   std::shared_ptr<State> state_;
 };
 
+// An object whose arrays are on a device, and which any stream may come to use.
+template <class T>
+class OnDevice {
+ public:
+  // Makes it as T(arguments..., uploader).
+  template <class... Arguments>
+  explicit OnDevice(c10::Device device, const Arguments&... arguments)
+      : copies_(device), object_(std::make_shared<T>(arguments..., copies_.uploader())) {}
+
+  std::shared_ptr<const T> for_current_stream() const {
+    copies_.share_with_current_stream();
+    return object_;
+  }
+
+ private:
+  DeviceCopies copies_;
+  std::shared_ptr<const T> object_;
+};
+
 }  // namespace cmrf::ops

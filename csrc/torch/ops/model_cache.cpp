@@ -8,17 +8,9 @@
 namespace cmrf::ops {
 namespace {
 
-struct ModelOnDevice {
-  ModelOnDevice(const std::shared_ptr<const Model>& host, c10::Device device)
-      : copies(device), model(std::make_shared<DeviceModel>(host, copies.uploader())) {}
-
-  DeviceCopies copies;
-  std::shared_ptr<const DeviceModel> model;
-};
-
 struct CachedModel {
   std::shared_ptr<const Model> on_host;
-  std::unordered_map<c10::Device, ModelOnDevice> on_device;
+  std::unordered_map<c10::Device, OnDevice<DeviceModel>> on_device;
 };
 
 template <class Use>
@@ -61,10 +53,8 @@ std::shared_ptr<const Model> model_of(TensorList plan) {
 
 std::shared_ptr<const DeviceModel> model_of(TensorList plan, c10::Device device) {
   return with_cached_model(plan, [&](CachedModel& cached) {
-    const ModelOnDevice& own =
-        cached.on_device.try_emplace(device, cached.on_host, device).first->second;
-    own.copies.share_with_current_stream();
-    return own.model;
+    return cached.on_device.try_emplace(device, device, cached.on_host)
+        .first->second.for_current_stream();
   });
 }
 

@@ -24,16 +24,8 @@ void check_shapes(const Tensor& edge_index, const Tensor& logits) {
 // A data set may have millions of graphs, and they can all be slices of one tensor.
 constexpr size_t kCachedGraphs = 32;
 
-struct GraphOnDevice {
-  GraphOnDevice(const Edges& edges, Node num_nodes, Node root, c10::Device device)
-      : copies(device), graph(edges, num_nodes, root, copies.uploader()) {}
-
-  DeviceCopies copies;
-  TreeGraph graph;
-};
-
 // The cache holds only a place for the graph, so that preparing a large one stops no other thread.
-using GraphSlot = std::shared_ptr<Lazy<GraphOnDevice>>;
+using GraphSlot = std::shared_ptr<Lazy<OnDevice<TreeGraph>>>;
 
 std::shared_ptr<const TreeGraph> graph_of(const Tensor& edge_index, const Tensor& logits,
                                           Node num_nodes, Node root) {
@@ -46,15 +38,12 @@ std::shared_ptr<const TreeGraph> graph_of(const Tensor& edge_index, const Tensor
   const GraphSlot slot = TensorCache<GraphSlot, kCachedGraphs>::instance().with_value(
       {ends, options}, std::hash<std::string_view>{}(raw_bytes(ends)), edge_index,
       [](GraphSlot& cached) {
-        return cached ? cached : cached = std::make_shared<Lazy<GraphOnDevice>>();
+        return cached ? cached : cached = std::make_shared<Lazy<OnDevice<TreeGraph>>>();
       });
-  const GraphOnDevice& made = slot->get([&] {
-    return with_edges(ends, "edge_index", [&](const Edges& edges) {
-      return GraphOnDevice(edges, num_nodes, root, device);
-    });
-  });
-  made.copies.share_with_current_stream();
-  return {slot, &made.graph};
+  const auto prepare = [&](const Edges& edges) {
+    return OnDevice<TreeGraph>(device, edges, num_nodes, root);
+  };
+  return slot->get([&] { return with_edges(ends, "edge_index", prepare); }).for_current_stream();
 }
 
 // The checked arguments of one call, as the kernels want them.
