@@ -8,33 +8,28 @@
 namespace cmrf::ops {
 namespace {
 
+using Tags = std::vector<at::Tag>;
+
+// torch.compile cannot trace an operator whose result, or its shape, depends on the contents of a
+// file or a tensor. Those belong before the compiled code.
+const Tags kTraceable{at::Tag::pt2_compliant_tag};
+const Tags kUntraceable;
+
 // TorchScript and torch.compile merge equal calls of an operator that looks pure, and freezing
 // folds one into a constant. Conservative aliasing stops TorchScript; a compiler sees through the
 // composite to the random draw of the key.
 template <class Function>
-void define_random(torch::Library& library, const std::string& schema, Function* function) {
+void define_random(torch::Library& library, const std::string& schema, Function* function,
+                   Tags tags = kTraceable) {
+  tags.insert(tags.begin(), at::Tag::nondeterministic_seeded);
   library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE),
-              reporting_errors(function),
-              {at::Tag::nondeterministic_seeded, at::Tag::pt2_compliant_tag});
+              reporting_errors(function), tags);
 }
 
 template <class Function>
-void define_composite(torch::Library& library, const std::string& schema, Function* function) {
-  library.def(schema.c_str(), reporting_errors(function), {at::Tag::pt2_compliant_tag});
-}
-
-// What these give, or its shape, depends on the contents of a file or a tensor, so torch.compile
-// cannot trace them. They belong before the compiled code.
-template <class Function>
-void define(torch::Library& library, const std::string& schema, Function* function) {
-  library.def(schema.c_str(), reporting_errors(function));
-}
-
-template <class Function>
-void define_untraceable_random(torch::Library& library, const std::string& schema,
-                               Function* function) {
-  library.def(torch::schema(schema.c_str(), c10::AliasAnalysisKind::CONSERVATIVE),
-              reporting_errors(function), {at::Tag::nondeterministic_seeded});
+void define(torch::Library& library, const std::string& schema, Function* function,
+            const Tags& tags = kUntraceable) {
+  library.def(schema.c_str(), reporting_errors(function), tags);
 }
 
 // The host waits for a status word or checks an input, which a CUDA graph cannot record.
@@ -74,28 +69,26 @@ TORCH_LIBRARY(cmrf, library) {
   define_random(library,
                 "resample(Tensor x, Tensor mask, Tensor logits, SymInt? seed=None) -> Tensor",
                 resample);
-  define_composite(library,
-                   "linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
-                   linear_log_weight);
-  define_composite(
-      library,
-      "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
-      log_weight);
+  define(library, "linear_log_weight(Tensor[] plan, Tensor logits, Tensor features) -> Tensor",
+         linear_log_weight, kTraceable);
+  define(library,
+         "log_weight(Tensor[] plan, Tensor logits, Tensor x, Tensor? evidence=None) -> Tensor",
+         log_weight, kTraceable);
 
   define_random(library,
                 "sample_with_statistics" + inputs + "SymInt num_samples, " + options +
                     ") -> (Tensor, Tensor)",
                 sample_with_statistics);
-  define_untraceable_random(
+  define_random(
       library,
       "diagnose" + inputs +
           "int num_samples=4096, SymInt? seed=None) -> (int[], float, int, bool, bool, float?)",
-      diagnose);
-  define_untraceable_random(
+      diagnose, kUntraceable);
+  define_random(
       library,
       "fit(Tensor[] plan, Tensor data, float prior=1.0, int steps=200, int? num_samples=None, "
       R"(str method="auto", SymInt? seed=None, int? budget=None) -> (Tensor, int, bool))",
-      fit);
+      fit, kUntraceable);
   define(library, "count(Tensor[] plan) -> str", count);
 
   const std::string edges = "(Tensor edge_index, Tensor logits, ";
@@ -105,8 +98,8 @@ TORCH_LIBRARY(cmrf, library) {
                 "sample_spanning_trees" + edges + "SymInt num_samples, SymInt? seed=None, " +
                     nodes + R"(, str method="auto", int? budget=None) -> Tensor)",
                 sample_spanning_trees);
-  define_composite(library, "spanning_tree_nll" + edges + "Tensor data, " + nodes + ") -> Tensor",
-                   spanning_tree_nll);
+  define(library, "spanning_tree_nll" + edges + "Tensor data, " + nodes + ") -> Tensor",
+         spanning_tree_nll, kTraceable);
   define_kernel(library, "spanning_tree_log_partition" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_marginals" + edges + nodes + ") -> Tensor");
   define_kernel(library, "spanning_tree_covariance" + graph + "Tensor direction) -> Tensor");
