@@ -24,6 +24,9 @@ const thrust::counting_iterator<int> kSlots(0);
 #define CMRF_IN_PLACE const __grid_constant__
 #endif
 
+// Throws unless `status` is success. `action` completes "CUDA failed to".
+void check_cuda(cudaError_t status, const char* action);
+
 int attribute_of_current_device(cudaDeviceAttr attribute) {
   int device = 0;
   int value = 0;
@@ -46,6 +49,15 @@ std::string advice_without_code() {
          ". Use the CPU, or build cmrf again in an empty build folder, on this machine or with "
          "CUDAARCHS=" +
          architecture;
+}
+
+void check_cuda(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();  // CUDA would otherwise report this error again, to an innocent call.
+    throw std::runtime_error("cmrf: CUDA failed to " + std::string(action) + ": " +
+                             cudaGetErrorString(status) +
+                             (means_no_code(status) ? advice_without_code() : ""));
+  }
 }
 
 template <class TypedPass>
@@ -225,15 +237,6 @@ class CudaBackend final : public Backend {
 };
 
 }  // namespace
-
-void check_cuda(cudaError_t status, const char* action) {
-  if (status != cudaSuccess) {
-    cudaGetLastError();  // CUDA would otherwise report this error again, to an innocent call.
-    throw std::runtime_error("cmrf: CUDA failed to " + std::string(action) + ": " +
-                             cudaGetErrorString(status) +
-                             (means_no_code(status) ? advice_without_code() : ""));
-  }
-}
 
 bool can_run_on_current_device() {
   cudaFuncAttributes attributes{};

@@ -8,9 +8,6 @@
 
 namespace cmrf::kernels {
 
-// Throws unless `status` is success. `action` completes "CUDA failed to".
-void check_cuda(cudaError_t status, const char* action);
-
 // Whether there is a GPU, and this build has code that it can run.
 bool can_run_on_current_device();
 

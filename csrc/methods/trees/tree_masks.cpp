@@ -67,7 +67,7 @@ class Contraction {
       lead_to_root(nodes_[node].set);
     }
     for (int arc = 0; arc < graph_.num_arcs; ++arc) {
-      if (nodes_[tail_[arc]].set != nodes_[graph_.head[arc]].set) {
+      if (!stays_inside(arc)) {
         settle(arc);
       }
     }
